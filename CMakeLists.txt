@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS include/irrewrite/support/version.h version REGEX "define IRREWRITE_VERSION")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+# LLVM's package runs checks that need C.
+project(irrewrite VERSION ${version} LANGUAGES C CXX DESCRIPTION "A rewrite-rule engine for LLVM IR")
+
+option(IRREWRITE_BUILD_TOOLS "Build the CLI and the pass plugin" ${PROJECT_IS_TOP_LEVEL})
+option(IRREWRITE_BUILD_TESTS "Build the tests, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/llvm.cmake)
+
+add_library(irrewrite INTERFACE)
+add_library(irrewrite::irrewrite ALIAS irrewrite)
+target_compile_features(irrewrite INTERFACE cxx_std_17)
+target_include_directories(irrewrite INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(irrewrite INTERFACE irrewrite::llvm)
+
+find_package(nlohmann_json 3.9 QUIET)
+add_library(irrewrite-config INTERFACE)
+add_library(irrewrite::config ALIAS irrewrite-config)
+target_link_libraries(irrewrite-config INTERFACE irrewrite nlohmann_json::nlohmann_json)
+
+if(IRREWRITE_BUILD_TOOLS OR IRREWRITE_BUILD_TESTS)
+  find_package(nlohmann_json 3.9 REQUIRED)
+  set(CMAKE_CXX_STANDARD 17)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  add_compile_options(-Wall -Wextra -fno-rtti)
+  add_subdirectory(tools)
+endif()
+
+if(IRREWRITE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,80 @@
+// A kind turns a JSON object into rules. Its keys are declared once; parsing, errors and listings come from them.
+#pragma once
+
+#include "irrewrite/config/format.h"
+#include "irrewrite/strategy/rule_set.h"
+
+namespace irrewrite {
+
+class Registry;
+
+struct Kind {
+  struct KeyInfo {
+    std::string name, description, summary, schema;
+    bool isRequired;
+  };
+
+  /// What a kind is given to make its rules.
+  struct Request {
+    const JsonPlace &place;
+    ArrayRef<StringRef> commonKeys;
+    const Registry &registry;
+    StringRef name;
+    std::vector<NamedRule> &made;
+
+    bool add(std::shared_ptr<const Rule> rule, const std::string &suffix = "") const {
+      made.push_back({name.str() + suffix, std::move(rule)});
+      return true;
+    }
+  };
+
+  std::string name;
+  std::string description;
+  std::vector<KeyInfo> keys;
+  std::function<bool(const Request &)> make;
+};
+
+/// A kind that reads `keys` into `Options`, and then calls `build(options, request)`.
+template <class Options, class Build>
+Kind makeKind(std::string name, std::string description, std::vector<Key<Options>> keys, Build build) {
+  Kind kind{std::move(name), std::move(description), {}, nullptr};
+  for (const Key<Options> &each : keys)
+    kind.keys.push_back({each.name, each.description, each.summary, each.schema, each.isRequired});
+  kind.make = [keys = std::move(keys), build](const Kind::Request &request) {
+    Options options;
+    return readKeys(request.place, keys, options, request.commonKeys) && build(std::move(options), request);
+  };
+  return kind;
+}
+
+/// A kind whose one rule is a `RuleType` made from its options.
+template <class RuleType, class Options>
+Kind makeKind(std::string name, std::string description, std::vector<Key<Options>> keys) {
+  return makeKind<Options>(std::move(name), std::move(description), std::move(keys),
+                           [](Options options, const Kind::Request &request) {
+                             return request.add(std::make_shared<const RuleType>(std::move(options)));
+                           });
+}
+
+/// The kinds that rule sets may use.
+class Registry {
+public:
+  /// Replaces any kind of the same name.
+  Registry &add(Kind kind) {
+    llvm::erase_if(all, [&](const Kind &known) { return known.name == kind.name; });
+    all.push_back(std::move(kind));
+    return *this;
+  }
+
+  const std::vector<Kind> &kinds() const { return all; }
+
+  const Kind *find(StringRef name) const {
+    auto found = llvm::find_if(all, [&](const Kind &kind) { return kind.name == name; });
+    return found == all.end() ? nullptr : &*found;
+  }
+
+private:
+  std::vector<Kind> all;
+};
+
+} // namespace irrewrite

@@ -1,0 +1,26 @@
+// The rule sets of rules/, built in.
+#pragma once
+
+#include "irrewrite/support/compat.h"
+
+namespace irrewrite {
+
+struct ShippedSet {
+  StringRef name;
+  StringRef json;
+};
+
+inline std::vector<ShippedSet> shippedSets() {
+  return {
+#include "irrewrite/config/shipped_sets.inc"
+  };
+}
+
+/// The name of the shipped set for a target, if it has one.
+inline std::optional<StringRef> defaultSetFor(const llvm::Triple &triple) {
+  if (triple.getArch() == llvm::Triple::amdgcn)
+    return "amdgpu";
+  return std::nullopt;
+}
+
+} // namespace irrewrite

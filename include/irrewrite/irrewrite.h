@@ -1,0 +1,12 @@
+// The engine and the built-in rules. It needs LLVM alone; config.h adds JSON rule sets.
+#pragma once
+
+#include "irrewrite/pattern/coercion_chain.h"
+#include "irrewrite/pattern/gep_chain.h"
+#include "irrewrite/pattern/node.h"
+#include "irrewrite/rewrite/rebuild.h"
+#include "irrewrite/rules/coerce_web.h"
+#include "irrewrite/strategy/pass.h"
+#include "irrewrite/strategy/run.h"
+#include "irrewrite/strategy/web_rule.h"
+#include "irrewrite/support/version.h"

@@ -1,0 +1,279 @@
+// A tree or DAG of instructions, with captures.
+//
+//   Node a = node::any("a"), b = node::any("b");
+//   Node absorb = node::op(Instruction::Or, {node::op(Instruction::And, {a, b}), b});
+//   if (std::optional<Bindings> found = absorb.match(instruction))
+//     use((*found)[b]);
+//
+// Every node is a capture, and a node that is used twice stands for one value.
+#pragma once
+
+#include "irrewrite/support/llvm.h"
+
+#include <llvm/IR/PatternMatch.h>
+
+#include <functional>
+
+namespace irrewrite {
+
+class Bindings;
+struct NodeData;
+struct Mismatch;
+
+class Node {
+public:
+  explicit Node(NodeData data);
+
+  const NodeData &operator*() const { return *data; }
+  const NodeData *operator->() const { return data.get(); }
+
+  /// A new node that also requires `holds`. `expectation` completes "expected ..." in explanations.
+  Node where(std::string expectation, std::function<bool(Value &)> holds) const;
+  Node named(std::string name) const;
+
+  /// The first binding that `accept` takes, trying commutative operands in both orders at every depth.
+  /// `furthest`, if given, receives the failure that came closest to a match.
+  std::optional<Bindings> match(Value &root, function_ref<bool(const Bindings &)> accept = nullptr,
+                                Mismatch *furthest = nullptr) const;
+
+private:
+  std::shared_ptr<const NodeData> data;
+};
+
+/// What a node requires. It is open to inspection, so that dispatch and explanations are derived from patterns.
+struct NodeData {
+  struct Test {
+    std::string expectation;
+    std::function<bool(Value &)> holds;
+  };
+
+  std::string name;
+  unsigned opcode = 0; ///< 0 for a leaf.
+  std::optional<llvm::CmpInst::Predicate> predicate;
+  llvm::Intrinsic::ID intrinsic = llvm::Intrinsic::not_intrinsic;
+  std::optional<APInt> literal; ///< Signed, and wide enough to hold the number as written.
+  std::vector<Node> operands;   ///< Of a call, its arguments.
+  bool allowsMoreOperands = false;
+  std::vector<Test> tests;
+  /// If set, gives the values that `operands` match in place of the instruction's own, or fails.
+  std::function<bool(Value &, SmallVectorImpl<Value *> &)> view;
+};
+
+/// The value that each node of a pattern matched.
+class Bindings {
+public:
+  using Entry = std::pair<const NodeData *, Value *>;
+
+  /// Null if `node` is not part of the pattern.
+  Value *operator[](const Node &node) const {
+    for (const Entry &entry : entries)
+      if (entry.first == &*node)
+        return entry.second;
+    return nullptr;
+  }
+
+private:
+  friend class NodeMatcher;
+  SmallVector<Entry, 8> entries;
+};
+
+/// The node that a value did not satisfy.
+struct Mismatch {
+  const NodeData *node = nullptr;
+  const Value *value = nullptr;
+  std::string expectation;
+  size_t matchedNodes = 0;
+};
+
+/// The integer that `value` is, or that all its lanes are. A splat with a poison lane is none.
+inline const APInt *integerConstant(const Value &value) {
+  if (const auto *integer = dyn_cast<ConstantInt>(&value))
+    return &integer->getValue();
+  if (!isa<Constant>(value) || !value.getType()->isVectorTy())
+    return nullptr;
+  const auto *lane = dyn_cast_or_null<ConstantInt>(cast<Constant>(value).getSplatValue());
+  return lane ? &lane->getValue() : nullptr;
+}
+
+/// The signed number `literal` in `bits` bits, if it fits as a signed or an unsigned number.
+inline std::optional<APInt> fitLiteral(const APInt &literal, unsigned bits) {
+  if ((literal.isNegative() ? literal.getSignificantBits() : literal.getActiveBits()) > bits)
+    return std::nullopt;
+  return literal.sextOrTrunc(bits);
+}
+
+/// Depth-first search over a stack of goals. Undoing a choice is popping what it pushed.
+class NodeMatcher {
+public:
+  NodeMatcher(function_ref<bool(const Bindings &)> accept, Mismatch *furthest) : accept(accept), furthest(furthest) {}
+
+  std::optional<Bindings> match(const Node &pattern, Value &root) {
+    goals.emplace_back(&pattern, &root);
+    if (!solve())
+      return std::nullopt;
+    return std::move(bindings);
+  }
+
+private:
+  using Goal = std::pair<const Node *, Value *>;
+
+  bool solve() {
+    if (goals.empty())
+      return !accept || accept(bindings);
+    Goal goal = goals.pop_back_val();
+    if (satisfy(*goal.first, *goal.second))
+      return true;
+    goals.push_back(goal);
+    return false;
+  }
+
+  bool satisfy(const Node &node, Value &value) {
+    if (Value *earlier = bindings[node])
+      return earlier == &value ? solve() : miss(*node, value, "the same value as its other use");
+    SmallVector<Value *, 4> operands;
+    if (!fits(*node, value, operands))
+      return false;
+
+    bool inOrder = true;
+    bool swapped = node->opcode && !node->view && node->operands.size() >= 2 && cast<Instruction>(value).isCommutative();
+    if (const auto *compare = dyn_cast<llvm::CmpInst>(&value); compare && node->predicate) {
+      inOrder = compare->getPredicate() == *node->predicate;
+      swapped = compare->getSwappedPredicate() == *node->predicate;
+      if (!inOrder && !swapped)
+        return miss(*node, value, "the predicate " + llvm::CmpInst::getPredicateName(*node->predicate));
+    }
+    bindings.entries.emplace_back(&*node, &value);
+    if (inOrder && descend(*node, operands))
+      return true;
+    if (swapped && (operands[0] != operands[1] || !inOrder)) {
+      std::swap(operands[0], operands[1]);
+      if (descend(*node, operands))
+        return true;
+    }
+    bindings.entries.pop_back();
+    return false;
+  }
+
+  bool descend(const NodeData &node, ArrayRef<Value *> operands) {
+    size_t before = goals.size();
+    for (size_t i = node.operands.size(); i-- > 0;)
+      goals.emplace_back(&node.operands[i], operands[i]);
+    if (solve())
+      return true;
+    goals.truncate(before);
+    return false;
+  }
+
+  /// Checks what `node` requires of `value` alone, and lists the values for its operands.
+  bool fits(const NodeData &node, Value &value, SmallVectorImpl<Value *> &operands) {
+    if (node.literal) {
+      const APInt *constant = integerConstant(value);
+      if (!constant || fitLiteral(*node.literal, constant->getBitWidth()) != *constant)
+        return miss(node, value, "the constant " + node.name);
+    }
+    if (node.view) {
+      if (!node.view(value, operands))
+        return miss(node, value, "an address of this form");
+    } else if (node.opcode) {
+      auto *instruction = dyn_cast<Instruction>(&value);
+      if (!instruction || instruction->getOpcode() != node.opcode)
+        return miss(node, value, llvm::Twine("the opcode ") + Instruction::getOpcodeName(node.opcode));
+      auto *call = dyn_cast<CallBase>(instruction);
+      if (node.intrinsic && call->getIntrinsicID() != node.intrinsic)
+        return miss(node, value, "a call of @" + llvm::Intrinsic::getBaseName(node.intrinsic));
+      llvm::append_range(operands, call ? call->args() : instruction->operands());
+    }
+    if (operands.size() < node.operands.size() || (operands.size() > node.operands.size() && !node.allowsMoreOperands))
+      return miss(node, value, llvm::Twine(node.operands.size()) + " operands");
+    for (const NodeData::Test &test : node.tests)
+      if (!test.holds(value))
+        return miss(node, value, test.expectation);
+    return true;
+  }
+
+  bool miss(const NodeData &node, const Value &value, const llvm::Twine &expectation) {
+    if (furthest && (!furthest->node || bindings.entries.size() > furthest->matchedNodes))
+      *furthest = {&node, &value, expectation.str(), bindings.entries.size()};
+    return false;
+  }
+
+  function_ref<bool(const Bindings &)> accept;
+  Mismatch *furthest;
+  Bindings bindings;
+  SmallVector<Goal, 8> goals;
+};
+
+inline Node::Node(NodeData data) : data(std::make_shared<const NodeData>(std::move(data))) {}
+
+inline Node Node::where(std::string expectation, std::function<bool(Value &)> holds) const {
+  NodeData copy = *data;
+  copy.tests.push_back({std::move(expectation), std::move(holds)});
+  return Node(std::move(copy));
+}
+
+inline Node Node::named(std::string name) const {
+  NodeData copy = *data;
+  copy.name = std::move(name);
+  return Node(std::move(copy));
+}
+
+inline std::optional<Bindings> Node::match(Value &root, function_ref<bool(const Bindings &)> accept,
+                                           Mismatch *furthest) const {
+  return NodeMatcher(accept, furthest).match(*this, root);
+}
+
+namespace node {
+
+inline Node any(std::string name) {
+  NodeData data;
+  data.name = std::move(name);
+  return Node(std::move(data));
+}
+
+/// An integer constant or a fully defined splat; `integerConstant` reads it.
+inline Node constant(std::string name) {
+  NodeData data;
+  data.name = std::move(name);
+  data.tests.push_back({"an integer constant", [](Value &value) { return integerConstant(value) != nullptr; }});
+  return Node(std::move(data));
+}
+
+inline Node literal(int64_t number) {
+  NodeData data;
+  data.name = std::to_string(number);
+  data.literal = APInt(64, static_cast<uint64_t>(number), /*isSigned=*/true);
+  return Node(std::move(data));
+}
+
+/// Any llvm::PatternMatch matcher. Capture with nodes: what such a matcher binds survives a failed attempt.
+template <class Matcher> Node leaf(std::string name, Matcher matcher) {
+  std::string expectation = "a match of " + name;
+  return any(std::move(name)).where(std::move(expectation), [matcher](Value &value) {
+    return llvm::PatternMatch::match(&value, Matcher(matcher));
+  });
+}
+
+inline Node op(unsigned opcode, std::vector<Node> operands) {
+  NodeData data;
+  data.name = Instruction::getOpcodeName(opcode);
+  data.opcode = opcode;
+  data.operands = std::move(operands);
+  return Node(std::move(data));
+}
+
+/// Also matches the mirrored comparison: `a < b` is `b > a`.
+inline Node compare(llvm::CmpInst::Predicate predicate, Node left, Node right) {
+  NodeData data = *op(llvm::CmpInst::isIntPredicate(predicate) ? Instruction::ICmp : Instruction::FCmp,
+                      {std::move(left), std::move(right)});
+  data.predicate = predicate;
+  return Node(std::move(data));
+}
+
+inline Node intrinsic(llvm::Intrinsic::ID id, std::vector<Node> arguments) {
+  NodeData data = *op(Instruction::Call, std::move(arguments));
+  data.intrinsic = id;
+  return Node(std::move(data));
+}
+
+} // namespace node
+} // namespace irrewrite

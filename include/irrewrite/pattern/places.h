@@ -1,0 +1,43 @@
+// Where code can stand next to a definition or a use.
+#pragma once
+
+#include "irrewrite/support/llvm.h"
+
+namespace irrewrite {
+
+/// The block in which a use reads its value: for a phi, the one that the edge comes from.
+inline BasicBlock *blockOf(const Use &use) {
+  if (const auto *phi = dyn_cast<PHINode>(use.getUser()))
+    return phi->getIncomingBlock(use);
+  return userOf(use).getParent();
+}
+
+/// The first block in which code can read an argument or an instruction's result.
+inline const BasicBlock *homeOf(const Value &value) {
+  if (const auto *argument = dyn_cast<Argument>(&value))
+    return &argument->getParent()->getEntryBlock();
+  if (const auto *invoke = dyn_cast<llvm::InvokeInst>(&value))
+    return invoke->getNormalDest();
+  return cast<Instruction>(value).getParent();
+}
+
+inline bool isAwayFromHome(const Use &use) { return userOf(use).getParent() != homeOf(*use); }
+
+inline bool isUsedAwayFromHome(const Value &value) { return llvm::any_of(value.uses(), isAwayFromHome); }
+
+/// A block that ends in a catchswitch holds nothing else but phis.
+inline bool hasRoomIn(const BasicBlock &block) { return !block.back().isEHPad(); }
+
+inline bool hasRoomAfter(const Value &value) {
+  const auto *phi = dyn_cast<PHINode>(&value);
+  return !phi || hasRoomIn(*phi->getParent());
+}
+
+inline bool hasRoomBefore(const Use &use) {
+  return isa<PHINode>(use.getUser()) ? hasRoomIn(*blockOf(use)) : !userOf(use).isEHPad();
+}
+
+/// Whether the Rewriter has erased `instruction`. Its memory lasts until the pending plans are done.
+inline bool isErased(const Instruction &instruction) { return instruction.getParent() == nullptr; }
+
+} // namespace irrewrite

@@ -1,0 +1,252 @@
+// Rebuilds a web in a new representation.
+//
+// A representation says what entering, a step and leaving become. Phis, repeated edges, invoke and callbr results,
+// self-reference in unreachable code, constants and debug values are handled here and nowhere else.
+#pragma once
+
+#include "irrewrite/pattern/web.h"
+#include "irrewrite/rewrite/rewriter.h"
+
+#include <llvm/IR/ValueHandle.h>
+
+namespace irrewrite {
+
+/// What becomes of a sink.
+struct SinkOutcome {
+  bool stays;
+  Value *replacement;
+
+  /// It stays, and gets its operands back in their old form.
+  static SinkOutcome restoreOperands() { return {true, nullptr}; }
+  static SinkOutcome replaceWith(Value *value) { return {false, value}; }
+  static SinkOutcome erase() { return {false, nullptr}; }
+};
+
+/// `Carried` stands for one value of the web. It is usually a `Value *` (see `Representation`), but can be symbolic
+/// and become IR only at phis, selects and sinks. The builder is in place for every call.
+template <class Carried> class BasicRepresentation {
+public:
+  virtual ~BasicRepresentation() = default;
+
+  /// The new type of a phi or select, or null if its value is known without one.
+  virtual Type *type(Instruction &merge) = 0;
+
+  virtual Carried enter(Value &source, Rewriter &rewriter) = 0;
+
+  /// A member other than a phi or select, given its web operands.
+  virtual Carried step(Instruction &member, ArrayRef<Carried> operands, Rewriter &rewriter) = 0;
+
+  /// Runs once per sink instruction, given its web operands.
+  virtual SinkOutcome leave(const WebNode & /*sink*/, ArrayRef<Carried> /*operands*/, Rewriter & /*rewriter*/) {
+    return SinkOutcome::restoreOperands();
+  }
+
+  /// Computes `old` again from what stands for it.
+  virtual Value *restore(Value &old, const Carried &carried, Rewriter &rewriter) = 0;
+
+  /// An operand for the new `merge`, of its `type`, and the way back from its result.
+  virtual Value *toMerge(const Carried &carried, Instruction &merge, Rewriter &rewriter) = 0;
+  virtual Carried fromMerge(Value *merged, Instruction &merge) = 0;
+
+  /// A value with the bits of `member` that a debugger can show in its place, or null.
+  virtual Value *debugValue(Instruction & /*member*/, const Carried & /*carried*/) { return nullptr; }
+};
+
+/// A representation in which each value of the web becomes one new value.
+class Representation : public BasicRepresentation<Value *> {
+public:
+  /// By default the same operation in the new type, without its flags.
+  Value *step(Instruction &member, ArrayRef<Value *> operands, Rewriter &rewriter) override {
+    if (isa<llvm::FreezeInst>(member))
+      return rewriter.builder().CreateFreeze(operands[0]);
+    return rewriter.builder().CreateNAryOp(member.getOpcode(), operands);
+  }
+
+  Value *toMerge(Value *const &carried, Instruction &, Rewriter &) final { return carried; }
+  Value *fromMerge(Value *merged, Instruction &) final { return merged; }
+};
+
+template <class Carried> class WebRebuilder {
+public:
+  WebRebuilder(const Web &web, BasicRepresentation<Carried> &representation, Rewriter &rewriter)
+      : web(web), representation(representation), rewriter(rewriter), rebuilt(web.members.size()) {}
+
+  void run() {
+    splitEdges();
+    placePhis();
+    for (unsigned member = 0; member < rebuilt.size(); ++member)
+      buildInOperandOrder(member);
+    fillPhis();
+    for (const WebNode &sink : web.sinks)
+      leave(sink);
+    eraseOld();
+  }
+
+private:
+  /// An invoke or a callbr defines its result on an edge. Splitting it first keeps old and new phis in step.
+  void splitEdges() {
+    for (const std::vector<WebNode> *nodes : {&web.members, &web.sinks})
+      for (const WebNode &node : *nodes)
+        for (Use &use : node.uses()) {
+          if (isa<llvm::InvokeInst>(*use))
+            rewriter.after(*use);
+          else if (isa<llvm::CallBrInst>(*use))
+            rewriter.before(use);
+        }
+  }
+
+  void placePhis() {
+    for (unsigned member = 0; member < rebuilt.size(); ++member) {
+      auto *old = dyn_cast<PHINode>(web.members[member].instruction);
+      if (!old)
+        continue;
+      PHINode *phi = nullptr;
+      if (Type *type = representation.type(*old)) {
+        // Poison for now: analyses take a phi without operands for a well-defined value.
+        phi = rewriter.before(*old).CreatePHI(type, old->getNumIncomingValues());
+        for (BasicBlock *from : old->blocks())
+          phi->addIncoming(PoisonValue::get(type), from);
+        phi->takeName(old);
+        phis.emplace_back(old, phi);
+      }
+      rebuilt[member] = representation.fromMerge(phi, *old);
+    }
+  }
+
+  /// Layout is not dominance, so a member may come before its operands.
+  void buildInOperandOrder(unsigned first) {
+    if (rebuilt[first])
+      return;
+    isOpen.resize(rebuilt.size());
+    SmallVector<unsigned, 8> stack{first};
+    while (!stack.empty()) {
+      unsigned member = stack.back();
+      if (isOpen[member]) {
+        if (!rebuilt[member])
+          rebuilt[member] = build(web.members[member]);
+        stack.pop_back();
+        continue;
+      }
+      isOpen[member] = true;
+      for (Use &use : web.members[member].uses())
+        if (std::optional<unsigned> operand = web.indexOf(use); operand && !rebuilt[*operand] && !isOpen[*operand])
+          stack.push_back(*operand);
+    }
+  }
+
+  Carried build(const WebNode &member) {
+    SmallVector<Carried, 2> operands = operandsOf(member);
+    Builder &builder = rewriter.before(*member.instruction);
+    auto *select = dyn_cast<SelectInst>(member.instruction);
+    if (!select)
+      return representation.step(*member.instruction, operands, rewriter);
+    if (!representation.type(*select))
+      return representation.fromMerge(nullptr, *select);
+    Value *ifTrue = representation.toMerge(operands[0], *select, rewriter);
+    Value *ifFalse = representation.toMerge(operands[1], *select, rewriter);
+    Value *merged = builder.CreateSelect(select->getCondition(), ifTrue, ifFalse, "", select);
+    if (isa<SelectInst>(merged))
+      merged->takeName(select);
+    return representation.fromMerge(merged, *select);
+  }
+
+  SmallVector<Carried, 2> operandsOf(const WebNode &node) {
+    SmallVector<Carried, 2> operands;
+    for (Use &use : node.uses())
+      operands.push_back(carriedBy(use));
+    return operands;
+  }
+
+  Carried carriedBy(Use &use) {
+    Value *value = use.get();
+    if (std::optional<unsigned> member = web.indexOf(value)) {
+      if (rebuilt[*member])
+        return *rebuilt[*member];
+      // A cycle without a phi: the code is unreachable, so any value will do.
+      value = PoisonValue::get(value->getType());
+    }
+    // A constant has no place of its own, and a callbr's result has one on each edge.
+    if (isa<Constant, llvm::CallBrInst>(value)) {
+      rewriter.before(use);
+      return representation.enter(*value, rewriter);
+    }
+    if (auto known = entered.find(value); known != entered.end())
+      return known->second;
+    rewriter.after(*value);
+    Carried carried = representation.enter(*value, rewriter);
+    entered.try_emplace(value, carried);
+    return carried;
+  }
+
+  void fillPhis() {
+    for (auto [old, phi] : phis) {
+      // Edges from one block must carry one value.
+      llvm::SmallDenseMap<BasicBlock *, Value *, 4> byBlock;
+      for (Use &use : old->incoming_values()) {
+        Value *&value = byBlock[blockOf(use)];
+        if (!value) {
+          Carried carried = carriedBy(use);
+          rewriter.before(*blockOf(use)->getTerminator());
+          value = representation.toMerge(carried, *old, rewriter);
+        }
+        phi->setIncomingValue(use.getOperandNo(), value);
+      }
+    }
+  }
+
+  void leave(const WebNode &sink) {
+    SmallVector<Carried, 2> operands = operandsOf(sink);
+    bool isPhi = isa<PHINode>(sink.instruction);
+    if (!isPhi) {
+      rewriter.before(*sink.instruction);
+      if (SinkOutcome outcome = representation.leave(sink, operands, rewriter); !outcome.stays) {
+        replaced.emplace_back(sink.instruction, outcome.replacement);
+        return;
+      }
+    }
+    for (size_t i = 0; i < operands.size(); ++i) {
+      // Sinks come in program order, so the first in a block serves the rest. A phi reads at the block's end.
+      Use &use = sink.use(i);
+      Value *&old = (isPhi ? restoredAtEnd : restored)[{use.get(), blockOf(use)}];
+      if (!old) {
+        rewriter.before(use);
+        old = representation.restore(*use, operands[i], rewriter);
+      }
+      rewriter.setOperand(use, old);
+    }
+  }
+
+  /// Sinks are replaced last, because one sink's result can be part of what another carries, as in `a[a[0]]`.
+  void eraseOld() {
+    for (unsigned member = 0; member < rebuilt.size(); ++member) {
+      Instruction &old = *web.members[member].instruction;
+      if (Value *shown = old.isUsedByMetadata() ? representation.debugValue(old, *rebuilt[member]) : nullptr)
+        compat::forEachDebugUser(old, [&](auto &user) { user.replaceVariableLocationOp(&old, shown); });
+    }
+    for (auto &[sink, replacement] : replaced) {
+      if (replacement && !sink->getType()->isVoidTy())
+        rewriter.replace(*sink, replacement);
+      else
+        rewriter.erase(*sink);
+    }
+    for (const WebNode &member : llvm::reverse(web.members))
+      rewriter.erase(*member.instruction);
+  }
+
+  const Web &web;
+  BasicRepresentation<Carried> &representation;
+  Rewriter &rewriter;
+  std::vector<std::optional<Carried>> rebuilt;
+  std::vector<bool> isOpen;
+  std::vector<std::pair<PHINode *, PHINode *>> phis;
+  llvm::SmallDenseMap<Value *, Carried, 4> entered;
+  llvm::SmallDenseMap<std::pair<Value *, BasicBlock *>, Value *, 4> restored, restoredAtEnd;
+  std::vector<std::pair<Instruction *, llvm::WeakTrackingVH>> replaced;
+};
+
+/// Rebuilds `web`, which must have no blocker, and erases its old members.
+template <class Carried> void rebuild(const Web &web, BasicRepresentation<Carried> &representation, Rewriter &rewriter) {
+  WebRebuilder<Carried>(web, representation, rewriter).run();
+}
+
+} // namespace irrewrite

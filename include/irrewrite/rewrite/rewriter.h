@@ -1,0 +1,223 @@
+// The one door to mutation.
+#pragma once
+
+#include "irrewrite/pattern/places.h"
+#include "irrewrite/support/compat.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/TargetFolder.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+namespace irrewrite {
+
+/// What one rewrite did.
+struct Changes {
+  std::vector<Instruction *> created; ///< In order of creation. Some may have been erased again.
+  std::vector<Instruction *> touched; ///< Older instructions that may match anew, in no particular order.
+  llvm::SmallSetVector<Function *, 2> functions;
+  llvm::DebugLoc location; ///< Of the first instruction with one that was erased or changed.
+  bool cfg = false;
+  bool globals = false; ///< Anything outside function bodies, other than new declarations.
+};
+
+/// Folds constants, so a call may return one where an instruction is expected.
+using Builder = llvm::IRBuilder<llvm::TargetFolder, llvm::IRBuilderCallbackInserter>;
+
+class Rewriter {
+public:
+  explicit Rewriter(Module &module)
+      : target(module), emit(module.getContext(), llvm::TargetFolder(module.getDataLayout()),
+                             llvm::IRBuilderCallbackInserter([this](Instruction *made) { current.created.push_back(made); })) {}
+  Rewriter(const Rewriter &) = delete;
+  Rewriter &operator=(const Rewriter &) = delete;
+  ~Rewriter() { releaseErased(); }
+
+  Module &module() const { return target; }
+  const DataLayout &layout() const { return target.getDataLayout(); }
+
+  // Positions. Each moves the builder, and gives it the debug location of the instruction that it names.
+
+  Builder &builder() { return emit; }
+
+  Builder &before(Instruction &instruction) {
+    return moveTo(*instruction.getParent(), instruction.getIterator(), instruction.getDebugLoc());
+  }
+
+  /// Where `use` reads its value. For a phi that is on the edge, which is split if the value is defined by it.
+  Builder &before(Use &use) {
+    auto *phi = dyn_cast<PHINode>(use.getUser());
+    if (!phi)
+      return before(userOf(use));
+    if (Instruction *end = blockOf(use)->getTerminator(); end == use.get())
+      splitEdges(*end, *phi->getParent());
+    return before(*blockOf(use)->getTerminator());
+  }
+
+  /// The first place that can read an argument or a result other than a callbr's.
+  Builder &after(Value &value) {
+    if (auto *argument = dyn_cast<Argument>(&value))
+      return atStart(argument->getParent()->getEntryBlock(), {});
+    auto &definition = cast<Instruction>(value);
+    if (auto *invoke = dyn_cast<llvm::InvokeInst>(&definition)) {
+      if (BasicBlock *next = invoke->getNormalDest(); !next->getSinglePredecessor() || isa<PHINode>(next->front()))
+        splitEdges(*invoke, *next);
+      return atStart(*invoke->getNormalDest(), invoke->getDebugLoc());
+    }
+    if (isa<PHINode>(definition))
+      return atStart(*definition.getParent(), definition.getDebugLoc());
+    return moveTo(*definition.getParent(), std::next(definition.getIterator()), definition.getDebugLoc());
+  }
+
+  Builder &atStart(BasicBlock &block, const llvm::DebugLoc &location) {
+    return moveTo(block, block.getFirstInsertionPt(), location);
+  }
+
+  // Edits.
+
+  /// `value` without undef or poison, frozen at the builder's position if it may have them.
+  Value *freeze(Value *value) {
+    if (auto *constant = dyn_cast<Constant>(value)) {
+      if (isa<llvm::UndefValue>(constant))
+        return Constant::getNullValue(constant->getType());
+      value = Constant::replaceUndefsWith(constant, Constant::getNullValue(constant->getType()->getScalarType()));
+    }
+    return llvm::isGuaranteedNotToBeUndefOrPoison(value) ? value : emit.CreateFreeze(value);
+  }
+
+  void setOperand(Use &use, Value *value) {
+    eraseIfDead(use.get());
+    use.set(value);
+    touch(userOf(use));
+    note(userOf(use));
+  }
+
+  /// Gives all uses of `old` to `replacement`, and erases it.
+  void replace(Instruction &old, Value *replacement) {
+    // Only unreachable code can stand for itself.
+    if (replacement == &old)
+      replacement = PoisonValue::get(old.getType());
+    if (tracksUsers)
+      for (llvm::User *user : old.users())
+        touch(*cast<Instruction>(user));
+    if (old.hasName() && isa<Instruction>(replacement) && !replacement->hasName() && replacement->use_empty())
+      replacement->takeName(&old);
+    old.replaceAllUsesWith(replacement);
+    eraseIfDead(replacement);
+    erase(old);
+  }
+
+  /// Erases `instruction`, and whatever that leaves trivially dead. Uses that remain become poison.
+  void erase(Instruction &instruction) {
+    note(instruction);
+    if (instruction.isUsedByMetadata())
+      llvm::salvageDebugInfo(instruction);
+    if (!instruction.use_empty())
+      instruction.replaceAllUsesWith(PoisonValue::get(instruction.getType()));
+    for (Value *operand : instruction.operands())
+      eraseIfDead(operand);
+    if (cursor == &instruction)
+      cursor = nextInFunction(instruction);
+    instruction.dropAllReferences();
+    instruction.removeFromParent();
+    erased.push_back(&instruction);
+  }
+
+  /// Erases `value` at the end of the rewrite if it is trivially dead by then.
+  void eraseIfDead(Value *value) {
+    if (auto *instruction = dyn_cast_or_null<Instruction>(value))
+      maybeDead.push_back(instruction);
+  }
+
+  /// Puts a new block on each edge from `terminator` to `successor`. Phis keep the order of their operands.
+  void splitEdges(Instruction &terminator, BasicBlock &successor) {
+    noteChange(*terminator.getFunction(), /*cfg=*/true);
+    for (unsigned edge = 0; edge < terminator.getNumSuccessors(); ++edge)
+      if (terminator.getSuccessor(edge) == &successor)
+        llvm::SplitKnownCriticalEdge(&terminator, edge);
+  }
+
+  /// Records a change that was made by one of LLVM's utilities.
+  void noteChange(Function &function, bool cfg = false) {
+    if (current.functions.empty() || current.functions.back() != &function)
+      current.functions.insert(&function);
+    current.cfg |= cfg;
+  }
+
+  void noteGlobalChange() { current.globals = true; }
+
+  // For the strategy that drives this rewriter.
+
+  /// The next instruction of the walk; erasing it moves it on.
+  Instruction *cursor = nullptr;
+  /// Whether `Changes::touched` lists the users of replaced values.
+  bool tracksUsers = false;
+
+  static Instruction *nextInFunction(Instruction &instruction) {
+    if (Instruction *next = instruction.getNextNode())
+      return next;
+    BasicBlock *block = instruction.getParent()->getNextNode();
+    return block ? &block->front() : nullptr;
+  }
+
+  void begin() {
+    current.created.clear();
+    current.touched.clear();
+    current.functions.clear();
+    current.location = {};
+    current.cfg = current.globals = false;
+  }
+
+  /// Ends a rewrite: erases what it left dead, and says what it did.
+  const Changes &finish() {
+    emit.ClearInsertionPoint();
+    for (Instruction *instruction : current.created)
+      if (!isErased(*instruction) && instruction->use_empty())
+        maybeDead.push_back(instruction);
+    while (!maybeDead.empty()) {
+      Instruction *instruction = maybeDead.pop_back_val();
+      if (isErased(*instruction))
+        continue;
+      if (instruction->use_empty() && llvm::isInstructionTriviallyDead(instruction))
+        erase(*instruction);
+      else if (instruction->hasOneUse())
+        touch(*instruction->user_back());
+    }
+    return current;
+  }
+
+  /// Frees erased instructions. Until then plans and queues may point at them, and no address is reused.
+  void releaseErased() {
+    for (Instruction *instruction : erased)
+      instruction->deleteValue();
+    erased.clear();
+  }
+
+private:
+  Builder &moveTo(BasicBlock &block, BasicBlock::iterator position, const llvm::DebugLoc &location) {
+    noteChange(*block.getParent());
+    emit.SetInsertPoint(&block, position);
+    emit.SetCurrentDebugLocation(location);
+    return emit;
+  }
+
+  void note(Instruction &instruction) {
+    noteChange(*instruction.getFunction());
+    if (!current.location)
+      current.location = instruction.getDebugLoc();
+  }
+
+  void touch(Instruction &instruction) {
+    if (tracksUsers)
+      current.touched.push_back(&instruction);
+  }
+
+  Module &target;
+  Changes current;
+  Builder emit;
+  SmallVector<Instruction *, 16> maybeDead;
+  std::vector<Instruction *> erased;
+};
+
+} // namespace irrewrite

@@ -1,0 +1,171 @@
+// coerce-web: carries vectors of small integers across blocks as machine words, not as a register for each lane.
+//
+//   %m = phi <4 x i8> [ %v, %a ], [ zeroinitializer, %b ]      %f = freeze <4 x i8> %v
+//   store <4 x i8> %m, ptr %p                             =>   %w = bitcast <4 x i8> %f to i32
+//                                                              %m = phi i32 [ %w, %a ], [ 0, %b ]
+//                                                              store i32 %m, ptr %p
+#pragma once
+
+#include "irrewrite/pattern/coercion_chain.h"
+#include "irrewrite/pattern/node.h"
+#include "irrewrite/rewrite/access.h"
+#include "irrewrite/rewrite/rebuild.h"
+#include "irrewrite/rewrite/words.h"
+#include "irrewrite/strategy/web_rule.h"
+
+namespace irrewrite {
+
+struct CoerceWebOptions {
+  enum class When { Profitable, Always };
+
+  std::vector<unsigned> elementBits = {8};
+  unsigned wordBits = 32;
+  When when = When::Profitable;
+};
+
+class CoerceWeb final : public WebRule<> {
+public:
+  explicit CoerceWeb(CoerceWebOptions options = {}) : options(std::move(options)) {}
+
+  bool triggersOnType(Type &type, Context & /*context*/) const override {
+    auto *vector = dyn_cast<FixedVectorType>(&type);
+    return vector && vector->getElementType()->isIntegerTy() && type.getScalarSizeInBits() < options.wordBits &&
+           llvm::is_contained(options.elementBits, type.getScalarSizeInBits()) &&
+           type.getPrimitiveSizeInBits() < IntegerType::MAX_INT_BITS / 2;
+  }
+
+  bool isSeed(const Value &value, Context & /*context*/) const override {
+    return (isa<PHINode, SelectInst>(value) && isMember(value)) || (owns(value) && isUsedAwayFromHome(value));
+  }
+
+  /// Work that treats each lane alike and alone can be done on the words.
+  bool through(const Instruction &instruction) const override {
+    if (isa<SelectInst>(instruction))
+      return !instruction.getOperand(0)->getType()->isVectorTy();
+    if (isa<PHINode, llvm::FreezeInst>(instruction) || instruction.isBitwiseLogicOp())
+      return true;
+    unsigned laneBits = instruction.getType()->getScalarSizeInBits();
+    if (instruction.isLogicalShift()) {
+      const APInt *amount = integerConstant(*instruction.getOperand(1));
+      return amount && amount->ult(laneBits) && options.wordBits % laneBits == 0;
+    }
+    // Masking takes six operations a word, which pays from four lanes to a word.
+    return isAddOrSub(instruction) && options.wordBits % laneBits == 0 && options.wordBits / laneBits >= 4;
+  }
+
+  bool owns(const Value &source) const override { return !isa<llvm::CallBrInst>(source); }
+
+  /// Beside its definition a source is there anyway. Elsewhere it would stay live next to its words.
+  bool claims(const Use &use) const override { return isAwayFromHome(use); }
+
+  Match<std::monostate> plan(const Web &web, Context & /*context*/) const override {
+    if (options.when == CoerceWebOptions::When::Always)
+      return std::monostate();
+    Cost cost = estimate(web);
+    if (cost.packed < cost.unpacked)
+      return std::monostate();
+    return Refusal{web.seed, "packing does not pay: about " + std::to_string(cost.packed) + " operations against " +
+                                 std::to_string(cost.unpacked)};
+  }
+
+  void rewrite(const Web &web, std::monostate & /*details*/, Rewriter &rewriter) const override {
+    Packed packed(wordsOf(web));
+    rebuild(web, packed, rewriter);
+  }
+
+private:
+  class Packed final : public Representation {
+  public:
+    explicit Packed(Words words) : words(words) {}
+
+    Type *type(Instruction & /*merge*/) override { return words.type(); }
+
+    Value *enter(Value &source, Rewriter &rewriter) override {
+      // An unpack meets this pack. Poison in a word was already poison in each of its lanes.
+      CoercionChain chain = coercionChain(source, words.type());
+      if (!words.hasPadding() && chain.origin->getType() == words.type() && chain.survivingBits == words.bits)
+        return chain.origin;
+      return words.pack(&source, rewriter);
+    }
+
+    Value *step(Instruction &member, ArrayRef<Value *> operands, Rewriter &rewriter) override {
+      if (member.isLogicalShift())
+        return words.shift(member.getOpcode() == Instruction::Shl, operands[0],
+                           integerConstant(*member.getOperand(1))->getZExtValue(), rewriter.builder());
+      if (!isAddOrSub(member))
+        return Representation::step(member, operands, rewriter);
+      Value *left = rewriter.freeze(operands[0]);
+      Value *right = rewriter.freeze(operands[1]);
+      return words.addOrSubtract(member.getOpcode() == Instruction::Sub, left, right, rewriter.builder());
+    }
+
+    SinkOutcome leave(const WebNode &sink, ArrayRef<Value *> operands, Rewriter &rewriter) override {
+      if (!takesWords(*sink.instruction, words))
+        return SinkOutcome::restoreOperands();
+      if (isa<llvm::BitCastInst>(sink.instruction))
+        return SinkOutcome::replaceWith(rewriter.builder().CreateBitCast(operands[0], sink.instruction->getType()));
+      Access(*sink.instruction).storeInstead(operands[0], rewriter);
+      return SinkOutcome::erase();
+    }
+
+    Value *restore(Value & /*old*/, Value *const &packed, Rewriter &rewriter) override {
+      return words.unpack(packed, rewriter.builder());
+    }
+
+    Value *debugValue(Instruction & /*member*/, Value *const &packed) override {
+      return words.hasPadding() ? nullptr : packed;
+    }
+
+  private:
+    Words words;
+  };
+
+  struct Cost {
+    uint64_t packed = 0;
+    uint64_t unpacked = 0;
+  };
+
+  /// Operations in either form. Memory and casts hold packed bytes; all other code works on single lanes.
+  Cost estimate(const Web &web) const {
+    Words words = wordsOf(web);
+    uint64_t lanes = words.lanes->getNumElements();
+    uint64_t conversion = lanes - (words.hasPadding() ? 0 : words.count);
+    Cost cost;
+    for (Value *source : web.sources()) {
+      if (isa<Constant>(source))
+        continue;
+      bool arrivesPacked = isa<LoadInst, llvm::BitCastInst>(source) ||
+                           (isa<Argument>(source) && isKernel(*cast<Argument>(source)->getParent()));
+      (arrivesPacked && !words.hasPadding() ? cost.unpacked : cost.packed) += conversion;
+    }
+    for (const WebNode &member : web.members) {
+      cost.unpacked += lanes;
+      cost.packed += words.count * (isAddOrSub(*member.instruction) ? 6ULL : member.instruction->isShift() ? 2ULL : 1ULL);
+    }
+    for (const WebNode &sink : web.sinks) {
+      if (takesWords(*sink.instruction, words))
+        cost.unpacked += conversion;
+      else
+        cost.packed += isa<llvm::ExtractElementInst>(sink.instruction) ? 1 : conversion;
+    }
+    return cost;
+  }
+
+  static bool isKernel(const Function &function) {
+    return function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL;
+  }
+
+  static bool isAddOrSub(const Instruction &instruction) {
+    return instruction.getOpcode() == Instruction::Add || instruction.getOpcode() == Instruction::Sub;
+  }
+
+  static bool takesWords(const Instruction &sink, const Words &words) {
+    return !words.hasPadding() && isa<StoreInst, llvm::BitCastInst>(sink);
+  }
+
+  Words wordsOf(const Web &web) const { return {cast<FixedVectorType>(web.seed->getType()), options.wordBits}; }
+
+  CoerceWebOptions options;
+};
+
+} // namespace irrewrite

@@ -1,0 +1,77 @@
+// A rule set as a pass for LLVM's pass manager.
+#pragma once
+
+#include "irrewrite/strategy/run.h"
+
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/PassManager.h>
+
+namespace irrewrite {
+
+/// Hands `message` to the context's diagnostic handler as an error.
+inline void diagnoseError(llvm::LLVMContext &context, const std::string &message) {
+  context.emitError("irrewrite: " + message);
+}
+
+/// Hands what made a run fail to the context's diagnostic handler, as one error: LLVM's default handler exits at the
+/// first.
+inline void diagnose(const Report &report, Module &module) {
+  std::vector<std::string> messages;
+  for (const RefusalText &refusal : describeRefusals(report, module, /*errorsOnly=*/true))
+    messages.push_back(refusal.message());
+  if (!report.error.empty())
+    messages.push_back(report.error);
+  if (!messages.empty())
+    diagnoseError(module.getContext(), llvm::join(messages, "\n"));
+}
+
+/// A module pass, or a function pass if the set has no module rule.
+class RewritePass : public llvm::PassInfoMixin<RewritePass> {
+public:
+  using OnReport = std::function<void(const Report &, Module &)>;
+
+  explicit RewritePass(RuleSet set, RunOptions options = {}, OnReport onReport = nullptr)
+      : set(std::move(set)), options(std::move(options)), onReport(std::move(onReport)) {}
+
+  llvm::PreservedAnalyses run(Module &module, llvm::ModuleAnalysisManager &analyses) {
+    return runOn(module, module, [&](Function &function) {
+      auto &perFunction = analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
+      return &perFunction.getResult<llvm::TargetIRAnalysis>(function);
+    });
+  }
+
+  llvm::PreservedAnalyses run(Function &function, llvm::FunctionAnalysisManager &analyses) {
+    return runOn(function, *function.getParent(),
+                 [&](Function &asked) { return &analyses.getResult<llvm::TargetIRAnalysis>(asked); });
+  }
+
+  static StringRef name() { return "irrewrite"; }
+  /// Lowerings must run at -O0 too. The engine itself keeps other rules out of `optnone` functions.
+  static bool isRequired() { return true; }
+
+private:
+  template <class Unit, class TargetInfo>
+  llvm::PreservedAnalyses runOn(Unit &unit, Module &module, TargetInfo targetInfo) {
+    RunOptions given = options;
+    if (!given.targetInfo)
+      given.targetInfo = targetInfo;
+    Report report = irrewrite::run(set, unit, given);
+    if (onReport)
+      onReport(report, module);
+    diagnose(report, module);
+    if (!report.changed)
+      return llvm::PreservedAnalyses::all();
+    llvm::PreservedAnalyses preserved;
+    if (!report.changedCfg && !report.changedModule)
+      preserved.preserveSet<llvm::CFGAnalyses>();
+    return preserved;
+  }
+
+  RuleSet set;
+  RunOptions options;
+  OnReport onReport;
+};
+
+} // namespace irrewrite

@@ -1,0 +1,96 @@
+// The state of one run: it gives rules their turns, and keeps the books on what they do.
+#pragma once
+
+#include "irrewrite/strategy/report.h"
+#include "irrewrite/strategy/rule_set.h"
+
+namespace irrewrite {
+
+class Session final : public Turn {
+public:
+  Session(const RuleSet &set, Context &context) : Turn(context), set(set), rewriter(context.module()) {
+    report.rules.resize(set.rules().size());
+    for (size_t rule = 0; rule < set.rules().size(); ++rule)
+      report.rules[rule].name = set.rules()[rule].name;
+  }
+
+  const RuleSet &set;
+  Rewriter rewriter;
+  Report report;
+
+  /// Hears of each rewrite, before it is made and after.
+  struct Listener {
+    virtual ~Listener() = default;
+    virtual void willRewrite() {}
+    virtual void didRewrite(unsigned rule, const Changes &changes) = 0;
+  };
+
+  struct TurnResult {
+    bool rewrote = false;
+    bool wantsRetry = false;
+  };
+
+  /// Gives `rule` a turn. Its refusals are added to `refusals`.
+  TurnResult give(unsigned rule, Function *in, ArrayRef<Value *> at, Listener &to, std::vector<RefusalRecord> &refusals) {
+    current = rule;
+    function = in;
+    seeds = at;
+    listener = &to;
+    refused = &refusals;
+    result = {};
+    set.rules()[rule].rule->take(*this);
+    return result;
+  }
+
+  bool hasStopped() const { return !report.error.empty(); }
+
+  bool covers(const Function &candidate) const override { return set.rules()[current].covers(candidate); }
+
+  void refuse(Refusal refusal) override {
+    const Function *in = refusal.at && functionOf(*refusal.at) ? functionOf(*refusal.at) : function;
+    // Value handles watch a value and never change it.
+    refused->push_back({current, set.rules()[current].refusalIsError(), const_cast<Function *>(in),
+                        const_cast<Value *>(refusal.at), std::move(refusal.reason)});
+  }
+
+  void retry() override { result.wantsRetry = true; }
+
+  void rewrite(function_ref<void(Rewriter &)> apply) override {
+    if (hasStopped())
+      return;
+    RuleReport &rule = report.rules[current];
+    listener->willRewrite();
+    for (Observer *observer : context.options().observers)
+      observer->beforeRewrite(rule.name, context.module(), function);
+    rewriter.begin();
+    apply(rewriter);
+    const Changes &changes = rewriter.finish();
+    ++rule.applied;
+    result.rewrote = true;
+    record(changes);
+    for (Observer *observer : context.options().observers)
+      observer->afterRewrite(rule.name, changes);
+    listener->didRewrite(current, changes);
+  }
+
+private:
+  void record(const Changes &changes) {
+    report.changed = true;
+    report.changedCfg |= changes.cfg;
+    report.changedModule |= !function || changes.globals;
+    for (Function *changed : changes.functions)
+      if (changed != lastChanged && everChanged.insert(lastChanged = changed).second)
+        report.changedFunctions.emplace_back(changed);
+    if (changes.cfg || changes.globals)
+      context.forgetDominators();
+  }
+
+  unsigned current = 0;
+  Listener *listener = nullptr;
+  std::vector<RefusalRecord> *refused = nullptr;
+  TurnResult result;
+  llvm::SmallPtrSet<Function *, 8> everChanged;
+  Function *lastChanged = nullptr;
+};
+
+} // namespace irrewrite

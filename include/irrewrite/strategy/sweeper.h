@@ -1,0 +1,239 @@
+// Runs a stage's instruction and function rules on one function at a time.
+//
+// One walk, a *sweep*, serves all of them: instruction rules match during it, and function rules collect their seeds.
+// After a sweep that changed nothing the seeds are good, and the function rules take their turns. Any change is
+// followed by another sweep, so a fixpoint ends with a clean one, and its refusals are the ones that hold.
+#pragma once
+
+#include "irrewrite/strategy/budget.h"
+#include "irrewrite/strategy/session.h"
+#include "irrewrite/strategy/worklist.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+#include <map>
+
+namespace irrewrite {
+
+class Sweeper final : Session::Listener {
+public:
+  Sweeper(const RuleSet::Stage &stage, Session &session) : stage(stage), session(session), rewriter(session.rewriter) {}
+
+  /// Returns whether `target` changed, and adds the refusals that hold to `all`.
+  bool run(Function &target, std::vector<RefusalRecord> &all) {
+    function = &target;
+    rewrites = 0;
+    sweeps = 0;
+    if (stage.toFixpoint)
+      reachFixpoint();
+    else
+      runOnce();
+    // Under `once`, a later rule may have erased what an earlier one refused.
+    for (RefusalRecord &refusal : refusals)
+      if (!refusal.at || !isa<Instruction>(refusal.at) || !isErased(*cast<Instruction>(refusal.at)))
+        all.push_back(std::move(refusal));
+    refusals.clear();
+    if (rewrites == 0)
+      return false;
+    worklist.reset();
+    born.clear();
+    rewriter.tracksUsers = false;
+    rewriter.releaseErased();
+    return true;
+  }
+
+private:
+  enum class Purpose {
+    Rewrite,        ///< Instruction rules wait at the seeds of earlier function rules.
+    RewriteWaiting, ///< Those function rules have had their turn.
+    CollectSeeds
+  };
+
+  void reachFixpoint() {
+    Purpose purpose = Purpose::Rewrite;
+    while (!session.hasStopped()) {
+      refusals.clear();
+      uint64_t before = rewrites;
+      sweep(purpose);
+      for (auto &[rank, seeds] : seedsByRank)
+        if (rewrites == before)
+          give(rank, seeds);
+      if (rewrites == before && !hasWaiting)
+        return;
+      purpose = rewrites == before ? Purpose::RewriteWaiting : Purpose::Rewrite;
+      rewriter.releaseErased();
+    }
+  }
+
+  void runOnce() {
+    sweep(Purpose::Rewrite);
+    bool isWaiting = hasWaiting;
+    uint64_t seededAt = 0;
+    for (unsigned rank = 0; rank < stage.rules.size() && (rewrites || !seedsByRank.empty()); ++rank) {
+      for (bool again = ruleAt(rank).rule->scope() == Scope::Function; again && !session.hasStopped();) {
+        if (std::exchange(seededAt, rewrites) != rewrites)
+          sweep(Purpose::CollectSeeds);
+        size_t earlier = refusals.size();
+        auto seeds = seedsByRank.find(rank);
+        again = seeds != seedsByRank.end() && give(rank, seeds->second).wantsRetry;
+        if (again)
+          refusals.erase(refusals.begin() + static_cast<std::ptrdiff_t>(earlier), refusals.end());
+      }
+    }
+    if (isWaiting)
+      sweep(Purpose::RewriteWaiting);
+  }
+
+  void sweep(Purpose purpose) {
+    seedsByRank.clear();
+    hasWaiting = false;
+    // Sweeps draw on the budget too, or a function rule that cycles would take quadratic time.
+    if (++sweeps > 2 && rewrites)
+      budget.charge(function->getInstructionCount() / 16);
+
+    for (Argument &argument : function->args())
+      for (unsigned rank : ranksFor(argument.getType()))
+        if (ruleAt(rank).rule->scope() == Scope::Function)
+          collect(rank, argument);
+    for (Instruction *next = &function->front().front(); next;) {
+      Instruction &instruction = *next;
+      next = Rewriter::nextInFunction(instruction);
+      if (!stage.dispatch.concerns(instruction) && ranksFor(instruction.getType()).empty())
+        continue;
+      rewriter.cursor = next;
+      if (visit(instruction, purpose))
+        drain(purpose);
+      next = session.hasStopped() ? nullptr : rewriter.cursor;
+    }
+    rewriter.cursor = nullptr;
+  }
+
+  /// Offers `instruction` to its rules, by priority, until one rewrites it.
+  bool visit(Instruction &instruction, Purpose purpose) {
+    offered.clear();
+    stage.dispatch.collect(instruction, offered);
+    llvm::append_range(offered, ranksFor(instruction.getType()));
+    if (offered.size() > 1) {
+      llvm::sort(offered);
+      offered.erase(std::unique(offered.begin(), offered.end()), offered.end());
+    }
+    bool isClaimed = false;
+    for (unsigned rank : offered) {
+      if (ruleAt(rank).rule->scope() == Scope::Function) {
+        isClaimed |= collect(rank, instruction);
+      } else if (isClaimed && purpose == Purpose::Rewrite) {
+        hasWaiting = true;
+      } else if (mayTry(instruction, purpose, isClaimed)) {
+        Value *root = &instruction;
+        if (ruleAt(rank).covers(*function) && give(rank, root).rewrote)
+          return true;
+      }
+    }
+    return false;
+  }
+
+  bool mayTry(const Instruction &instruction, Purpose purpose, bool isClaimed) const {
+    if (stage.toFixpoint)
+      return true;
+    return purpose != Purpose::CollectSeeds && !born.count(&instruction) &&
+           (purpose == Purpose::Rewrite || isClaimed);
+  }
+
+  bool collect(unsigned rank, Value &value) {
+    if (!ruleAt(rank).rule->isSeed(value, session.context) || !ruleAt(rank).covers(*function))
+      return false;
+    seedsByRank[rank].push_back(&value);
+    return true;
+  }
+
+  void drain(Purpose purpose) {
+    if (!stage.toFixpoint)
+      return;
+    isDraining = true;
+    while (Instruction *instruction = session.hasStopped() ? nullptr : worklist.pop())
+      visit(*instruction, purpose);
+    isDraining = false;
+    // The seeds may dangle now, but a sweep that changed something does not use them.
+    if (!session.hasStopped())
+      rewriter.releaseErased();
+  }
+
+  Session::TurnResult give(unsigned rank, ArrayRef<Value *> seeds) {
+    isInstructionTurn = ruleAt(rank).rule->scope() == Scope::Instruction;
+    return session.give(stage.rules[rank], function, seeds, *this, refusals);
+  }
+
+  void willRewrite() override {
+    if (rewrites++ == 0) {
+      const RunOptions &options = session.context.options();
+      startingSize = function->getInstructionCount();
+      budget = Budget(options.budgetBase + options.budgetPerInstruction * startingSize);
+    }
+    // The first sweep reaches most users by itself. If a later one still finds work, effects run against the layout,
+    // and following them is worth the cost of numbering.
+    if (stage.toFixpoint && isInstructionTurn && sweeps > 1 && !worklist.isNumbered()) {
+      worklist.number(*function);
+      rewriter.tracksUsers = true;
+    }
+  }
+
+  void didRewrite(unsigned rule, const Changes &changes) override {
+    if (!stage.toFixpoint)
+      born.insert(changes.created.begin(), changes.created.end());
+    else if (isInstructionTurn)
+      worklist.add(changes);
+    // What an input instruction expands to counts as input: one access can become thousands.
+    if (sweeps == 1 && !isDraining && rewrites <= startingSize)
+      budget.allow(changes.created.size() * 4);
+    budget.chargeRewrite(rule);
+    if (budget.isExhausted())
+      session.report.error = "no fixpoint in @" + function->getName().str() + ": " + budget.blame(session.report) +
+                             " (the function went from " + std::to_string(startingSize) + " to " +
+                             std::to_string(function->getInstructionCount()) + " instructions)";
+  }
+
+  const NamedRule &ruleAt(unsigned rank) const { return session.set.rules()[stage.rules[rank]]; }
+
+  /// The rules that `type` triggers. A direct-mapped cache keeps this to one predictable branch.
+  ArrayRef<unsigned> ranksFor(Type *type) {
+    CachedType &slot = recentTypes[(reinterpret_cast<uintptr_t>(type) / 8) % recentTypes.size()];
+    if (LLVM_UNLIKELY(slot.type != type))
+      slot = {type, findRanksFor(*type)};
+    return slot.ranks;
+  }
+
+  LLVM_ATTRIBUTE_NOINLINE ArrayRef<unsigned> findRanksFor(Type &type) {
+    auto [entry, isNew] = ranksByType.try_emplace(&type);
+    for (unsigned rank = 0; isNew && rank < stage.rules.size(); ++rank)
+      if (ruleAt(rank).rule->triggersOnType(type, session.context))
+        entry->second.push_back(rank);
+    return entry->second;
+  }
+
+  struct CachedType {
+    Type *type = nullptr;
+    ArrayRef<unsigned> ranks;
+  };
+
+  const RuleSet::Stage &stage;
+  Session &session;
+  Rewriter &rewriter;
+  std::array<CachedType, 512> recentTypes;
+  DenseMap<Type *, std::vector<unsigned>> ranksByType;
+
+  Function *function = nullptr;
+  std::map<unsigned, std::vector<Value *>> seedsByRank;
+  std::vector<RefusalRecord> refusals;
+  SmallVector<unsigned, 16> offered;
+  Worklist worklist;
+  llvm::DenseSet<const Instruction *> born; ///< Made during a `once` stage.
+  Budget budget;
+  uint64_t rewrites = 0;
+  uint64_t startingSize = 0;
+  unsigned sweeps = 0;
+  bool hasWaiting = false;
+  bool isDraining = false;
+  bool isInstructionTurn = false;
+};
+
+} // namespace irrewrite

@@ -1,0 +1,90 @@
+// The one file that knows LLVM versions.
+#pragma once
+
+#include "irrewrite/support/llvm.h"
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/TargetParser/Triple.h>
+
+#if LLVM_VERSION_MAJOR < 16
+#error "irrewrite needs LLVM 16 or later"
+#endif
+
+#if LLVM_VERSION_MAJOR >= 22
+#define IRREWRITE_PASS_PLUGIN_HEADER <llvm/Plugins/PassPlugin.h>
+#else
+#define IRREWRITE_PASS_PLUGIN_HEADER <llvm/Passes/PassPlugin.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#endif
+
+namespace irrewrite::compat {
+
+/// Bytes between the elements that a GEP's array or vector index steps over.
+inline llvm::TypeSize elementStride(const llvm::gep_type_iterator &index, const DataLayout &layout) {
+#if LLVM_VERSION_MAJOR >= 18
+  return index.getSequentialElementStride(layout);
+#else
+  return layout.getTypeAllocSize(index.getIndexedType());
+#endif
+}
+
+/// Calls `visit` with each debug intrinsic or debug record that describes a variable by `value`.
+template <class Visit> void forEachDebugUser(Value &value, Visit visit) {
+#if LLVM_VERSION_MAJOR >= 19
+  SmallVector<llvm::DbgVariableRecord *, 2> records;
+#endif
+#if LLVM_VERSION_MAJOR >= 22
+  llvm::findDbgUsers(&value, records);
+#else
+  SmallVector<llvm::DbgVariableIntrinsic *, 2> intrinsics;
+#if LLVM_VERSION_MAJOR >= 19
+  llvm::findDbgUsers(intrinsics, &value, &records);
+#else
+  llvm::findDbgUsers(intrinsics, &value);
+#endif
+  for (auto *intrinsic : intrinsics)
+    visit(*intrinsic);
+#endif
+#if LLVM_VERSION_MAJOR >= 19
+  for (auto *record : records)
+    visit(*record);
+#endif
+}
+
+inline void setTriple(Module &module, const llvm::Triple &triple) {
+#if LLVM_VERSION_MAJOR >= 21
+  module.setTargetTriple(triple);
+#else
+  module.setTargetTriple(triple.str());
+#endif
+}
+
+/// The data layout of `triple`'s target, or "" if LLVM has none. Before LLVM 22 this registers every target, so it
+/// is for tools, not for a host's passes.
+inline std::string dataLayoutOf(const llvm::Triple &triple) {
+#if LLVM_VERSION_MAJOR >= 22
+  return triple.computeDataLayout();
+#else
+  llvm::InitializeAllTargetInfos();
+  llvm::InitializeAllTargets();
+  llvm::InitializeAllTargetMCs();
+  std::string error;
+  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple.str(), error);
+  if (!target)
+    return "";
+#if LLVM_VERSION_MAJOR >= 21
+  const llvm::Triple &name = triple;
+#else
+  const std::string &name = triple.str();
+#endif
+  std::unique_ptr<llvm::TargetMachine> machine(target->createTargetMachine(name, "", "", {}, std::nullopt));
+  return machine ? machine->createDataLayout().getStringRepresentation() : "";
+#endif
+}
+
+} // namespace irrewrite::compat

@@ -1,0 +1,41 @@
+// How the library says no. It never throws, aborts or prints.
+#pragma once
+
+#include "irrewrite/support/llvm.h"
+
+namespace irrewrite {
+
+/// Why input could not be used.
+struct Failure {
+  std::string message;
+};
+
+/// A value or a failure. Unlike llvm::Expected, it does not abort when left unchecked.
+template <class T> class Result {
+public:
+  Result(T value) : value(std::move(value)) {}
+  Result(Failure failure) : problem(std::move(failure)) {}
+
+  explicit operator bool() const { return value.has_value(); }
+  T &operator*() { return *value; }
+  const T &operator*() const { return *value; }
+  T *operator->() { return &*value; }
+  const T *operator->() const { return &*value; }
+  const Failure &failure() const { return problem; }
+  const std::string &error() const { return problem.message; }
+
+private:
+  std::optional<T> value;
+  Failure problem;
+};
+
+/// Why a rewrite is not made, and the value in its way.
+struct Refusal {
+  const Value *at = nullptr;
+  std::string reason;
+};
+
+/// The reason against something, or nothing if it is acceptable.
+using Objection = std::optional<std::string>;
+
+} // namespace irrewrite

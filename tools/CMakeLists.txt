@@ -1,0 +1,33 @@
+# The plugin takes LLVM from its host, and the CLI may link it statically, so neither uses irrewrite::llvm.
+add_library(irrewrite-sets OBJECT common/sets.cpp)
+target_include_directories(irrewrite-sets PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(irrewrite-sets PUBLIC irrewrite::llvm-headers PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(irrewrite-sets PUBLIC -fno-exceptions -fvisibility-inlines-hidden)
+set_target_properties(irrewrite-sets PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+add_library(irrewrite-plugin MODULE plugin/plugin.cpp)
+target_link_libraries(irrewrite-plugin PRIVATE irrewrite-sets)
+set_target_properties(irrewrite-plugin PROPERTIES PREFIX "")
+
+add_executable(irrewrite-cli cli/main.cpp)
+set_target_properties(irrewrite-cli PROPERTIES OUTPUT_NAME irrewrite)
+target_link_libraries(irrewrite-cli PRIVATE irrewrite-sets)
+
+# Loading the shared library takes longer than rewriting a kernel. Before LLVM 22, a triple's data layout comes from
+# its back end, and the shared library is the cheaper way to have them all.
+set(libraries ${IRREWRITE_LLVM_LIBRARIES} LLVMBitReader LLVMBitWriter LLVMIRReader)
+if(LLVM_VERSION_MAJOR LESS 22 AND LLVM_LINK_LLVM_DYLIB)
+  set(libraries LLVM)
+elseif(LLVM_VERSION_MAJOR LESS 22)
+  llvm_map_components_to_libnames(targets AllTargetsCodeGens AllTargetsDescs AllTargetsInfos)
+  list(APPEND libraries ${targets})
+endif()
+target_link_libraries(irrewrite-cli PRIVATE ${libraries})
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_link_options(irrewrite-cli PRIVATE LINKER:--gc-sections,--as-needed)
+endif()
+
+if(IRREWRITE_BUILD_TESTS)
+  add_executable(irrewrite-timer EXCLUDE_FROM_ALL benchmark/timer.cpp)
+  target_link_libraries(irrewrite-timer PRIVATE irrewrite-sets ${libraries})
+endif()

@@ -1,0 +1,61 @@
+// Reads and verifies one module.
+#pragma once
+
+#include <irrewrite/support/compat.h>
+#include <irrewrite/support/result.h>
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/SourceMgr.h>
+
+namespace irrewrite::tools {
+
+struct Input {
+  std::unique_ptr<llvm::MemoryBuffer> bytes;
+  std::unique_ptr<Module> module;
+  /// The bytes are bitcode for exactly this module, so they can stand for it if no rule changes it.
+  bool isExactBitcode = false;
+};
+
+/// `triple`, unless it is empty, replaces the module's own.
+inline Result<Input> readInput(const std::string &path, const std::string &triple, llvm::LLVMContext &context) {
+  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!file)
+    return Failure{"cannot read it: " + file.getError().message()};
+  Input input{std::move(*file), nullptr};
+  StringRef text = input.bytes->getBuffer();
+  text.consume_front("\xEF\xBB\xBF");
+  input.isExactBitcode = triple.empty() && llvm::isBitcode(text.bytes_begin(), text.bytes_end());
+
+  // The layout has to be known while parsing, where it supplies missing alignments.
+  auto completeLayout = [&](StringRef ownTriple, StringRef layout) -> std::optional<std::string> {
+    std::string target = triple.empty() ? ownTriple.str() : llvm::Triple::normalize(triple);
+    std::string inferred = layout.empty() && !target.empty() ? compat::dataLayoutOf(llvm::Triple(target)) : "";
+    if (inferred.empty())
+      return std::nullopt;
+    input.isExactBitcode = false;
+    return inferred;
+  };
+  llvm::SMDiagnostic problem;
+  input.module = llvm::parseIR({text, input.bytes->getBufferIdentifier()}, problem, context,
+                               llvm::ParserCallbacks(completeLayout));
+  if (!input.module) {
+    std::string message = problem.getMessage().str();
+    if (problem.getLineNo() > 0)
+      message = "line " + std::to_string(problem.getLineNo()) + ", column " + std::to_string(problem.getColumnNo() + 1) +
+                ": " + message + "\n  " + problem.getLineContents().take_front(200).trim().str();
+    return Failure{message};
+  }
+  if (!triple.empty())
+    compat::setTriple(*input.module, llvm::Triple(llvm::Triple::normalize(triple)));
+
+  std::string complaints;
+  llvm::raw_string_ostream out(complaints);
+  if (llvm::verifyModule(*input.module, &out))
+    return Failure{"the input is not valid IR: " + StringRef(complaints).take_front(2000).rtrim().str()};
+  return input;
+}
+
+} // namespace irrewrite::tools

@@ -1,0 +1,56 @@
+#include "sets.h"
+
+#include <irrewrite/config.h>
+
+#include <llvm/Support/Format.h>
+
+namespace irrewrite::tools {
+
+Result<RuleSet> load(const SetRequest &request) {
+  Loader loader;
+  for (const std::string &set : request.sets)
+    loader.add(set);
+  for (const std::string &assignment : request.overrides)
+    loader.set(assignment);
+  return loader.build();
+}
+
+Result<std::string> defaultSet(const Module &module) {
+  llvm::Triple triple(module.getTargetTriple());
+  if (std::optional<StringRef> name = defaultSetFor(triple))
+    return name->str();
+  std::vector<StringRef> names;
+  for (const ShippedSet &set : shippedSets())
+    names.push_back(set.name);
+  return Failure{(triple.str().empty() ? "the module has no target triple to pick a rule set by"
+                                       : "no rule set is the default for " + inQuotes(triple.str())) +
+                 "; name a JSON file or one of: " + llvm::join(names, ", ")};
+}
+
+namespace {
+
+template <class Keys> void listKeys(llvm::raw_ostream &out, const Keys &keys) {
+  for (const auto &key : keys) {
+    out << "    " << llvm::left_justify(key.name, 16) << ' ' << key.description << '\n';
+    out.indent(21) << (key.isRequired ? "Required: " : "Takes ") << key.summary << ".\n";
+  }
+}
+
+} // namespace
+
+void list(llvm::raw_ostream &out) {
+  out << "Rule sets\n";
+  for (const ShippedSet &set : shippedSets())
+    out << "  " << llvm::left_justify(set.name, 18) << ' ' << parseJson(set.json)->value("description", "") << '\n';
+  out << "\nRule kinds\n";
+  Registry registry = builtinKinds();
+  for (const Kind &kind : registry.kinds()) {
+    out << "  " << kind.name << ": " << kind.description << '\n';
+    listKeys(out, kind.keys);
+    out << '\n';
+  }
+  out << "Keys of every rule\n";
+  listKeys(out, RuleHeader::keys());
+}
+
+} // namespace irrewrite::tools

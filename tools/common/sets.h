@@ -1,0 +1,21 @@
+// Rule-set loading for the CLI and the plugin. It is compiled once for both, because it holds every rule.
+#pragma once
+
+#include <irrewrite/strategy/rule_set.h>
+
+namespace irrewrite::tools {
+
+struct SetRequest {
+  std::vector<std::string> sets;
+  std::vector<std::string> overrides;
+};
+
+Result<RuleSet> load(const SetRequest &request);
+
+/// The name of the shipped set for `module`'s target. The failure lists the sets.
+Result<std::string> defaultSet(const Module &module);
+
+/// Prints the shipped sets, and the kinds with their keys.
+void list(llvm::raw_ostream &out);
+
+} // namespace irrewrite::tools
