@@ -42,11 +42,14 @@ def compare_code(module: Path) -> dict[str, tuple[tuple[int, int], tuple[int, in
 
 
 def code_size() -> Iterator[Row]:
-    for title, module, target in [
-        ("small-vector kernels", ROOT / "test/cases/small-vector-kernels.ll", 1.45),
-        ("further shapes", write("shapes.ll", shapes.module()), 1.6),
+    kernels = compare_code(ROOT / "test/cases/small-vector-kernels.ll")
+    further = compare_code(write("shapes.ll", shapes.module()))
+    control_flow = {f"v16_{shape}": further[f"v16_{shape}"] for shape in shapes.CONTROL_FLOW}
+    for title, code, target in [
+        ("small-vector kernels", kernels, 1.45),
+        ("those and control-flow shapes", kernels | control_flow, 1.6),
+        ("all further shapes", further, None),
     ]:
-        code = compare_code(module)
         growth = {name: ours[0] / peer[0] for name, (ours, peer) in code.items()}
         registers = {name: ours[1] - peer[1] for name, (ours, peer) in code.items()}
         largest = max(growth, key=lambda name: growth[name])

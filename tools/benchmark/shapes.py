@@ -93,7 +93,11 @@ join:
 }
 
 
-def module(lane_counts: tuple[int, ...] = (3, 4, 8, 16)) -> str:
+# Switches, selects in loops, several webs, and values that cross blocks with no phi.
+CONTROL_FLOW = ("switch", "select_loop", "select_xor_loop", "two_webs", "crossing")
+
+
+def module(lane_counts: tuple[int, ...] = (2, 3, 4, 8, 16)) -> str:
     text = 'target triple = "amdgcn-amd-amdhsa"\n'
     for lanes in lane_counts:
         for shape, body in SHAPES.items():

@@ -49,6 +49,7 @@ Objection timeRuns(const std::string &file, unsigned repeats, const SetRequest &
     walking.measure([&] { figures["opcodes"] = walk(*input->module); });
     Report report;
     running.measure([&] { report = run(**rules, *input->module); });
+    walking.measure([&] { figures["opcodes"] = walk(*input->module); });
     uint64_t applied = 0;
     for (const RuleReport &rule : report.rules)
       applied += rule.applied;

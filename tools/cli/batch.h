@@ -55,7 +55,8 @@ private:
     llvm::Expected<llvm::json::Value> reply = llvm::json::parse(output.reply);
     if (reply) {
       llvm::json::Object &object = *reply->getAsObject();
-      return {static_cast<ExitCode>(object.getInteger("code").value_or(BadInput)), std::move(*object.getObject("report"))};
+      return {static_cast<ExitCode>(object.getInteger("code").value_or(BadInput)),
+              std::move(*object.getObject("report"))};
     }
     llvm::consumeError(reply.takeError());
     if (output.reply.empty())

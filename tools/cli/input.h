@@ -44,8 +44,9 @@ inline Result<Input> readInput(const std::string &path, const std::string &tripl
   if (!input.module) {
     std::string message = problem.getMessage().str();
     if (problem.getLineNo() > 0)
-      message = "line " + std::to_string(problem.getLineNo()) + ", column " + std::to_string(problem.getColumnNo() + 1) +
-                ": " + message + "\n  " + problem.getLineContents().take_front(200).trim().str();
+      message = "line " + std::to_string(problem.getLineNo()) + ", column " +
+                std::to_string(problem.getColumnNo() + 1) + ": " + message + "\n  " +
+                problem.getLineContents().take_front(200).trim().str();
     return Failure{message};
   }
   if (!triple.empty())

@@ -25,8 +25,8 @@ struct CommandLine {
                               cl::cat(ours)};
   cl::opt<std::string> directory{"output-dir", cl::value_desc("DIR"), cl::cat(ours),
                                  cl::desc("Write each input's result to DIR/NAME.bc, or .ll with -S")};
-  cl::opt<unsigned> width{"j", cl::Prefix, cl::init(1), cl::value_desc("N"), cl::desc("Work on N inputs at a time"),
-                          cl::cat(ours)};
+  cl::opt<unsigned> width{
+      "j", cl::Prefix, cl::init(1), cl::value_desc("N"), cl::desc("Work on N inputs at a time"), cl::cat(ours)};
   cl::opt<std::string> triple{"mtriple", cl::value_desc("TRIPLE"), cl::desc("Override the module's target triple"),
                               cl::cat(ours)};
   cl::opt<std::string> report{"report", cl::value_desc("FILE"), cl::desc("Write a JSON report, even after a failure"),

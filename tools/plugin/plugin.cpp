@@ -92,7 +92,8 @@ private:
   std::optional<Result<RuleSet>> named;
 };
 
-bool parsePass(StringRef name, llvm::ModulePassManager &passes, ArrayRef<llvm::PassBuilder::PipelineElement> /*inner*/) {
+bool parsePass(StringRef name, llvm::ModulePassManager &passes,
+               ArrayRef<llvm::PassBuilder::PipelineElement> /*inner*/) {
   if (!name.consume_front("irrewrite") || !(name.empty() || (name.consume_front("<") && name.consume_back(">"))))
     return false;
   passes.addPass(PluginPass(name));

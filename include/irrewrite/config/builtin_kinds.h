@@ -14,7 +14,8 @@ inline Kind coerceWebKind() {
            "The element widths to pack; those that fill a word are left alone. Default: [8]."),
        key("word_bits", &Options::wordBits, formats::integer(8, 128), "The width of a word. Default: 32."),
        key("when", &Options::when,
-           formats::choice<Options::When>({{"profitable", Options::When::Profitable}, {"always", Options::When::Always}}),
+           formats::choice<Options::When>(
+               {{"profitable", Options::When::Profitable}, {"always", Options::When::Always}}),
            "Whether a cost model decides. Default: profitable.")});
 }
 

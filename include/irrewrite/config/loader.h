@@ -184,7 +184,8 @@ private:
   bool readDocument(const JsonPlace &root, Document &document, Order &order) {
     // The version comes first: a newer set's keys are not mistakes.
     if (auto version = root.value.find("version"); version != root.value.end() && *version != ruleSetVersion)
-      return root.member("version", *version).expected(std::to_string(ruleSetVersion) + ", the version that this reads");
+      return root.member("version", *version)
+          .expected(std::to_string(ruleSetVersion) + ", the version that this reads");
     SetHeader header;
     if (!readKeys(root, setKeys, header, {"rules", "strategy", "set"}))
       return false;
@@ -248,8 +249,7 @@ private:
                           [&](size_t i) { return readStrategy(items.element(i), strategy); });
     }
     if (name != "once" && name != "fixpoint")
-      return items.fail("unknown key " + inQuotes(name) +
-                        didYouMean(name, std::array{"once", "fixpoint", "sequence"}));
+      return items.fail("unknown key " + inQuotes(name) + didYouMean(name, std::array{"once", "fixpoint", "sequence"}));
     Strategy::Stage &stage = strategy.stages.emplace_back();
     stage.toFixpoint = name == "fixpoint";
     auto isKnown = [&](const std::string &rule) { return byName.count(rule) ? Objection() : unknownRule(rule); };

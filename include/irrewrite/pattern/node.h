@@ -135,7 +135,8 @@ private:
       return false;
 
     bool inOrder = true;
-    bool swapped = node->opcode && !node->view && node->operands.size() >= 2 && cast<Instruction>(value).isCommutative();
+    bool swapped =
+        node->opcode && !node->view && node->operands.size() >= 2 && cast<Instruction>(value).isCommutative();
     if (const auto *compare = dyn_cast<llvm::CmpInst>(&value); compare && node->predicate) {
       inOrder = compare->getPredicate() == *node->predicate;
       swapped = compare->getSwappedPredicate() == *node->predicate;

@@ -38,6 +38,13 @@ public:
   llvm::AtomicOrdering ordering = llvm::AtomicOrdering::NotAtomic;
   llvm::SyncScope::ID scope = llvm::SyncScope::System;
 
+  LoadInst *loadInstead(Type *type, Rewriter &rewriter) const {
+    LoadInst *load = rewriter.builder().CreateAlignedLoad(type, pointer, align, isVolatile);
+    load->setAtomic(ordering, scope);
+    copyAccessMetadata(original, *load);
+    return load;
+  }
+
   StoreInst *storeInstead(Value *value, Rewriter &rewriter) const {
     StoreInst *store = rewriter.builder().CreateAlignedStore(value, pointer, align, isVolatile);
     store->setAtomic(ordering, scope);

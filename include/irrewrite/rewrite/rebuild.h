@@ -245,7 +245,8 @@ private:
 };
 
 /// Rebuilds `web`, which must have no blocker, and erases its old members.
-template <class Carried> void rebuild(const Web &web, BasicRepresentation<Carried> &representation, Rewriter &rewriter) {
+template <class Carried>
+void rebuild(const Web &web, BasicRepresentation<Carried> &representation, Rewriter &rewriter) {
   WebRebuilder<Carried>(web, representation, rewriter).run();
 }
 

@@ -28,8 +28,9 @@ using Builder = llvm::IRBuilder<llvm::TargetFolder, llvm::IRBuilderCallbackInser
 class Rewriter {
 public:
   explicit Rewriter(Module &module)
-      : target(module), emit(module.getContext(), llvm::TargetFolder(module.getDataLayout()),
-                             llvm::IRBuilderCallbackInserter([this](Instruction *made) { current.created.push_back(made); })) {}
+      : target(module),
+        emit(module.getContext(), llvm::TargetFolder(module.getDataLayout()),
+             llvm::IRBuilderCallbackInserter([this](Instruction *made) { current.created.push_back(made); })) {}
   Rewriter(const Rewriter &) = delete;
   Rewriter &operator=(const Rewriter &) = delete;
   ~Rewriter() { releaseErased(); }

@@ -22,26 +22,25 @@ public:
   bool hasPadding() const { return bits != count * wordBits; }
   bool lanesStayInWords() const { return wordBits % laneBits == 0; }
 
-  /// One poison lane would poison its whole word, so `vector` is frozen first. The padding is zero.
-  Value *pack(Value *vector, Rewriter &rewriter) const {
-    Builder &builder = rewriter.builder();
-    vector = rewriter.freeze(vector);
-    if (hasPadding() && lanesStayInWords())
-      vector = builder.CreateShuffleVector(vector, Constant::getNullValue(lanes), firstLanes(paddedLanes()));
-    else if (hasPadding())
-      vector = builder.CreateZExt(builder.CreateBitCast(vector, integer(bits)), integer(count * wordBits));
-    return builder.CreateBitCast(vector, type());
+  /// The lanes' bits in the fewest lanes: the words themselves, or an integer if those have padding.
+  Type *bareType() const { return hasPadding() ? integer(bits) : type(); }
+
+  /// From `bareType` to the words. The padding is zero.
+  Value *pad(Value *bare, Builder &builder) const {
+    return hasPadding() ? builder.CreateBitCast(builder.CreateZExt(bare, integer(count * wordBits)), type()) : bare;
   }
 
-  Value *unpack(Value *words, Builder &builder) const {
-    if (hasPadding() && lanesStayInWords())
-      return builder.CreateShuffleVector(
-          builder.CreateBitCast(words, FixedVectorType::get(lanes->getElementType(), paddedLanes())),
-          firstLanes(lanes->getNumElements()));
-    if (hasPadding())
-      words = builder.CreateTrunc(builder.CreateBitCast(words, integer(count * wordBits)), integer(bits));
-    return builder.CreateBitCast(words, lanes);
+  Value *unpad(Value *words, Builder &builder) const {
+    return hasPadding() ? builder.CreateTrunc(builder.CreateBitCast(words, integer(count * wordBits)), bareType())
+                        : words;
   }
+
+  /// One poison lane would poison its whole word, so `vector` is frozen first.
+  Value *pack(Value *vector, Rewriter &rewriter) const {
+    return pad(rewriter.builder().CreateBitCast(rewriter.freeze(vector), bareType()), rewriter.builder());
+  }
+
+  Value *unpack(Value *words, Builder &builder) const { return builder.CreateBitCast(unpad(words, builder), lanes); }
 
   /// Adds or subtracts lane by lane. The top bit of each lane is computed apart, so that no carry leaves the lane.
   /// Needs `lanesStayInWords`, and operands without undef, since each is read twice.
@@ -65,16 +64,7 @@ public:
 
 private:
   Type *integer(unsigned width) const { return IntegerType::get(lanes->getContext(), width); }
-  unsigned paddedLanes() const { return count * wordBits / laneBits; }
   Value *everyLane(const APInt &lane) const { return ConstantInt::get(type(), APInt::getSplat(wordBits, lane)); }
-
-  /// A shuffle mask of `length` that takes the vector's lanes, and then the first lane of the second operand.
-  SmallVector<int, 16> firstLanes(unsigned length) const {
-    SmallVector<int, 16> mask;
-    for (unsigned lane = 0; lane < length; ++lane)
-      mask.push_back(static_cast<int>(std::min(lane, lanes->getNumElements())));
-    return mask;
-  }
 };
 
 } // namespace irrewrite

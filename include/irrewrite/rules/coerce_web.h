@@ -12,6 +12,7 @@
 #include "irrewrite/rewrite/rebuild.h"
 #include "irrewrite/rewrite/words.h"
 #include "irrewrite/strategy/web_rule.h"
+#include "irrewrite/support/text.h"
 
 namespace irrewrite {
 
@@ -50,7 +51,8 @@ public:
       return amount && amount->ult(laneBits) && options.wordBits % laneBits == 0;
     }
     // Masking takes six operations a word, which pays from four lanes to a word.
-    return isAddOrSub(instruction) && options.wordBits % laneBits == 0 && options.wordBits / laneBits >= 4;
+    return isAddOrSub(instruction) && options.wordBits % laneBits == 0 && options.wordBits / laneBits >= 4 &&
+           instruction.getType()->getPrimitiveSizeInBits() >= 4ULL * laneBits;
   }
 
   bool owns(const Value &source) const override { return !isa<llvm::CallBrInst>(source); }
@@ -69,22 +71,26 @@ public:
   }
 
   void rewrite(const Web &web, std::monostate & /*details*/, Rewriter &rewriter) const override {
-    Packed packed(wordsOf(web));
+    Packed packed(*this, wordsOf(web));
     rebuild(web, packed, rewriter);
   }
 
 private:
   class Packed final : public Representation {
   public:
-    explicit Packed(Words words) : words(words) {}
+    Packed(const WebShape &shape, Words words) : shape(shape), words(words) {}
 
     Type *type(Instruction & /*merge*/) override { return words.type(); }
 
     Value *enter(Value &source, Rewriter &rewriter) override {
+      if (isa<PoisonValue>(source))
+        return PoisonValue::get(words.type());
       // An unpack meets this pack. Poison in a word was already poison in each of its lanes.
       CoercionChain chain = coercionChain(source, words.type());
       if (!words.hasPadding() && chain.origin->getType() == words.type() && chain.survivingBits == words.bits)
         return chain.origin;
+      if (auto *load = dyn_cast<LoadInst>(&source); load && shouldLoadWords(*load))
+        return words.pad(Access(*load).loadInstead(words.bareType(), rewriter), rewriter.builder());
       return words.pack(&source, rewriter);
     }
 
@@ -102,9 +108,10 @@ private:
     SinkOutcome leave(const WebNode &sink, ArrayRef<Value *> operands, Rewriter &rewriter) override {
       if (!takesWords(*sink.instruction, words))
         return SinkOutcome::restoreOperands();
+      Value *bare = words.unpad(operands[0], rewriter.builder());
       if (isa<llvm::BitCastInst>(sink.instruction))
-        return SinkOutcome::replaceWith(rewriter.builder().CreateBitCast(operands[0], sink.instruction->getType()));
-      Access(*sink.instruction).storeInstead(operands[0], rewriter);
+        return SinkOutcome::replaceWith(rewriter.builder().CreateBitCast(bare, sink.instruction->getType()));
+      Access(*sink.instruction).storeInstead(bare, rewriter);
       return SinkOutcome::erase();
     }
 
@@ -117,6 +124,18 @@ private:
     }
 
   private:
+    /// A back end sinks a pack to its uses, or folds it with an unpack, and then the lanes cross blocks after all.
+    /// Only a phi on the next edge pins it. Otherwise the load itself must give words, if the web has all its uses.
+    /// So must one that can extend to a word as it loads, which a freeze in between prevents.
+    bool shouldLoadWords(const LoadInst &load) const {
+      auto isPinned = [&](const Use &use) { return isa<PHINode>(use.getUser()) && blockOf(use) == load.getParent(); };
+      auto isInWeb = [&](const Use &use) { return shape.continues(use) || shape.claims(use); };
+      bool canExtend = words.bits < words.wordBits && llvm::isPowerOf2_32(words.bits);
+      return load.isSimple() && words.bits % 8 == 0 && (canExtend || !llvm::all_of(load.uses(), isPinned)) &&
+             llvm::all_of(load.uses(), isInWeb);
+    }
+
+    const WebShape &shape;
     Words words;
   };
 
@@ -129,30 +148,35 @@ private:
   Cost estimate(const Web &web) const {
     Words words = wordsOf(web);
     uint64_t lanes = words.lanes->getNumElements();
-    uint64_t conversion = lanes - (words.hasPadding() ? 0 : words.count);
+    // Memory moves a last, partial word in power-of-two pieces, and these must be joined or cut as well.
+    uint64_t joints = words.hasPadding() ? llvm::popcount(llvm::divideCeil(words.bits % words.wordBits, 8)) - 1 : 0;
+    uint64_t conversion = lanes - std::min<uint64_t>(lanes, words.count);
     Cost cost;
-    for (Value *source : web.sources()) {
-      if (isa<Constant>(source))
-        continue;
-      bool arrivesPacked = isa<LoadInst, llvm::BitCastInst>(source) ||
-                           (isa<Argument>(source) && isKernel(*cast<Argument>(source)->getParent()));
-      (arrivesPacked && !words.hasPadding() ? cost.unpacked : cost.packed) += conversion;
-    }
+    auto cross = [&](bool otherSideIsPacked) {
+      cost.packed += otherSideIsPacked ? 2 * joints : conversion;
+      cost.unpacked += otherSideIsPacked ? conversion - std::min(conversion, joints) : 0;
+    };
+    for (Value *source : web.sources())
+      if (!isa<Constant>(source))
+        cross(isa<LoadInst, llvm::BitCastInst>(source) || isKernelArgument(*source));
     for (const WebNode &member : web.members) {
       cost.unpacked += lanes;
-      cost.packed += words.count * (isAddOrSub(*member.instruction) ? 6ULL : member.instruction->isShift() ? 2ULL : 1ULL);
+      cost.packed += words.count * (isAddOrSub(*member.instruction) ? 6ULL
+                                    : member.instruction->isShift() ? 2ULL
+                                                                    : 1ULL);
     }
     for (const WebNode &sink : web.sinks) {
+      // Most operations can read a lane straight from its word.
       if (takesWords(*sink.instruction, words))
-        cost.unpacked += conversion;
+        cross(true);
       else
-        cost.packed += isa<llvm::ExtractElementInst>(sink.instruction) ? 1 : conversion;
+        cost.packed += isa<llvm::ExtractElementInst>(sink.instruction) ? 1 : conversion / 2;
     }
     return cost;
   }
 
-  static bool isKernel(const Function &function) {
-    return function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL;
+  static bool isKernelArgument(const Value &value) {
+    return isa<Argument>(value) && functionOf(value)->getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL;
   }
 
   static bool isAddOrSub(const Instruction &instruction) {
@@ -160,7 +184,7 @@ private:
   }
 
   static bool takesWords(const Instruction &sink, const Words &words) {
-    return !words.hasPadding() && isa<StoreInst, llvm::BitCastInst>(sink);
+    return isa<llvm::BitCastInst>(sink) || (isa<StoreInst>(sink) && words.bits % 8 == 0);
   }
 
   Words wordsOf(const Web &web) const { return {cast<FixedVectorType>(web.seed->getType()), options.wordBits}; }

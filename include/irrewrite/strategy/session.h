@@ -31,7 +31,8 @@ public:
   };
 
   /// Gives `rule` a turn. Its refusals are added to `refusals`.
-  TurnResult give(unsigned rule, Function *in, ArrayRef<Value *> at, Listener &to, std::vector<RefusalRecord> &refusals) {
+  TurnResult give(unsigned rule, Function *in, ArrayRef<Value *> at, Listener &to,
+                  std::vector<RefusalRecord> &refusals) {
     current = rule;
     function = in;
     seeds = at;

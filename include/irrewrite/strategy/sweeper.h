@@ -135,8 +135,7 @@ private:
   bool mayTry(const Instruction &instruction, Purpose purpose, bool isClaimed) const {
     if (stage.toFixpoint)
       return true;
-    return purpose != Purpose::CollectSeeds && !born.count(&instruction) &&
-           (purpose == Purpose::Rewrite || isClaimed);
+    return purpose != Purpose::CollectSeeds && !born.count(&instruction) && (purpose == Purpose::Rewrite || isClaimed);
   }
 
   bool collect(unsigned rank, Value &value) {

@@ -31,9 +31,8 @@ public:
   bool empty() const { return globs.empty(); }
 
   bool match(StringRef name) const {
-    return llvm::any_of(globs, [&](const auto &glob) {
-      return glob->text == name || (glob->compiled && glob->compiled->match(name));
-    });
+    return llvm::any_of(
+        globs, [&](const auto &glob) { return glob->text == name || (glob->compiled && glob->compiled->match(name)); });
   }
 
 private:

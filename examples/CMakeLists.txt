@@ -1,0 +1,6 @@
+add_executable(example-web-rule web-rule/halves.cpp)
+target_link_libraries(example-web-rule PRIVATE irrewrite::irrewrite)
+target_compile_options(example-web-rule PRIVATE -fno-exceptions)
+if(NOT LLVM_LINK_LLVM_DYLIB)
+  target_link_libraries(example-web-rule PRIVATE LLVMIRReader)
+endif()

@@ -1,0 +1,27 @@
+# lit runs this file with `config` and `lit_config` defined.
+# ruff: noqa: F821
+import os
+import shutil
+from pathlib import Path
+
+import lit.formats
+
+here = Path(__file__).parent
+build = Path(lit_config.params["build"])
+major = int(lit_config.params["llvm_major"])
+path = os.pathsep.join([str(build / "bin"), lit_config.params["llvm_tools"], str(here / "bin"), os.environ["PATH"]])
+
+config.name = "irrewrite"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".ll", ".test", ".cl"]
+config.excludes = ["support", "unit", "Inputs", "small-vector-kernels.ll"]
+config.test_source_root = str(here)
+config.test_exec_root = str(build / "test" / "lit")
+config.environment["PATH"] = path
+config.substitutions += [
+    ("%root", str(here.parent)),
+    ("%build", str(build)),
+    ("%plugin", str(build / "lib" / "irrewrite-plugin.so")),
+]
+config.available_features |= {f"llvm-{older}-or-later" for older in range(16, major + 1)}
+config.available_features |= {tool for tool in ["llc-19", "llc-22", "spirv-val", "csmith"] if shutil.which(tool)}
