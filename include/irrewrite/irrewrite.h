@@ -6,6 +6,7 @@
 #include "irrewrite/pattern/node.h"
 #include "irrewrite/rewrite/rebuild.h"
 #include "irrewrite/rules/coerce_web.h"
+#include "irrewrite/rules/legalize_access.h"
 #include "irrewrite/strategy/pass.h"
 #include "irrewrite/strategy/run.h"
 #include "irrewrite/strategy/web_rule.h"

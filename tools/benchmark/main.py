@@ -4,12 +4,13 @@ import argparse
 import subprocess
 from collections.abc import Callable, Iterator
 
-from . import coercion
+from . import accesses, coercion
 from .measure import ROOT, WORK, Row, need
 
 GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "coercion": coercion.speed,
     "code": coercion.code_size,
+    "accesses": accesses.speed,
 }
 
 

@@ -171,6 +171,27 @@ template <class Record> Format<Record> record(std::string summary, std::vector<K
           }};
 }
 
+/// A record, or just the string for one of its fields.
+template <class Record>
+Format<Record> shorthand(Format<std::string> brief, std::string Record::*field, Format<Record> full) {
+  std::string summary = brief.summary + " or " + full.summary;
+  return {summary, R"({"anyOf": [)" + brief.schema + ", " + full.schema + "]}",
+          [summary, field, brief = std::move(brief.read), full = std::move(full.read)](const JsonPlace &place,
+                                                                                       Record &result) {
+            if (place.value.is_string())
+              return brief(place, result.*field);
+            return place.value.is_object() ? full(place, result) : place.expected(summary);
+          }};
+}
+
+inline Format<unsigned> powerOfTwo(int64_t most) {
+  Format<unsigned> format = checked(integer(1, most), [](unsigned number) {
+    return llvm::isPowerOf2_32(number) ? Objection() : "expected a power of two, found " + std::to_string(number);
+  });
+  format.summary = "a power of two up to " + std::to_string(most);
+  return format;
+}
+
 inline Format<Globs> globs() {
   Format<std::vector<std::string>> patterns = nonEmptyList(text("a glob"));
   return {patterns.summary, patterns.schema, [read = patterns.read](const JsonPlace &place, Globs &result) {

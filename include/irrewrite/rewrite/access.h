@@ -1,7 +1,7 @@
 // Loads and stores that stand in for an existing one, or for part of it.
 #pragma once
 
-#include "irrewrite/rewrite/rewriter.h"
+#include "irrewrite/rewrite/pieces.h"
 
 namespace irrewrite {
 
@@ -21,15 +21,21 @@ inline void copyAccessMetadata(const Instruction &from, Instruction &to) {
     to.setMetadata(kind, from.getMetadata(kind));
 }
 
-/// What an access asks of memory, apart from its address and type.
+/// One side of a load, a store or a block operation, from which accesses to its parts are made.
 class Access {
 public:
+  /// `original` is a load or a store.
   explicit Access(Instruction &original) : original(original) {
     if (auto *load = dyn_cast<LoadInst>(&original))
       describe(*load);
     else
       describe(cast<StoreInst>(original));
   }
+
+  /// The destination (operand 0) or the source (operand 1) of a block operation.
+  Access(llvm::MemIntrinsic &original, unsigned operand)
+      : original(original), pointer(original.getArgOperand(operand)),
+        align(original.getParamAlign(operand).valueOrOne()), isVolatile(original.isVolatile()) {}
 
   Instruction &original;
   Value *pointer = nullptr;
@@ -38,18 +44,46 @@ public:
   llvm::AtomicOrdering ordering = llvm::AtomicOrdering::NotAtomic;
   llvm::SyncScope::ID scope = llvm::SyncScope::System;
 
-  LoadInst *loadInstead(Type *type, Rewriter &rewriter) const {
-    LoadInst *load = rewriter.builder().CreateAlignedLoad(type, pointer, align, isVolatile);
-    load->setAtomic(ordering, scope);
-    copyAccessMetadata(original, *load);
-    return load;
+  /// The same access at another address.
+  Access at(Value *address, Align known) const {
+    Access moved = *this;
+    moved.pointer = address;
+    moved.align = known;
+    return moved;
   }
 
-  StoreInst *storeInstead(Value *value, Rewriter &rewriter) const {
-    StoreInst *store = rewriter.builder().CreateAlignedStore(value, pointer, align, isVolatile);
-    store->setAtomic(ordering, scope);
-    copyAccessMetadata(original, *store);
-    return store;
+  /// `offset` bytes further on, a multiple of `step`. Those bytes are accessed, so the address does not wrap, and it
+  /// is in bounds unless the access is volatile.
+  Access further(Value *offset, uint64_t step, Rewriter &rewriter) const {
+    return at(compat::createByteGep(rewriter.builder(), pointer, offset, !isVolatile),
+              llvm::commonAlignment(align, step));
+  }
+
+  Access further(uint64_t offset, Rewriter &rewriter) const {
+    if (offset == 0)
+      return *this;
+    return further(ConstantInt::get(rewriter.layout().getIndexType(pointer->getType()), offset), offset, rewriter);
+  }
+
+  LoadInst *load(Type *type, Rewriter &rewriter) const {
+    return finish(rewriter.builder().CreateAlignedLoad(type, pointer, align, isVolatile));
+  }
+
+  StoreInst *store(Value *value, Rewriter &rewriter) const {
+    return finish(rewriter.builder().CreateAlignedStore(value, pointer, align, isVolatile));
+  }
+
+  /// In the order of `cover`, which for volatile accesses is by address.
+  void load(ArrayRef<Piece> cover, Pieces &bytes, Rewriter &rewriter) const {
+    for (Piece piece : cover)
+      bytes.putLoaded(piece.offset, further(piece.offset, rewriter).load(piece.type, rewriter));
+  }
+
+  void store(ArrayRef<Piece> cover, Pieces &bytes, Rewriter &rewriter) const {
+    for (Piece piece : cover) {
+      Value *value = bytes.get(piece);
+      further(piece.offset, rewriter).store(value, rewriter);
+    }
   }
 
 private:
@@ -60,6 +94,16 @@ private:
     ordering = access.getOrdering();
     scope = access.getSyncScopeID();
   }
+
+  template <class LoadOrStore> LoadOrStore *finish(LoadOrStore *access) const {
+    access->setAtomic(ordering, scope);
+    copyAccessMetadata(original, *access);
+    return access;
+  }
 };
+
+inline Type *accessedType(const Instruction &loadOrStore) {
+  return isa<LoadInst>(loadOrStore) ? loadOrStore.getType() : loadOrStore.getOperand(0)->getType();
+}
 
 } // namespace irrewrite

@@ -179,9 +179,10 @@ private:
   }
 
   void fillPhis() {
+    // Edges from one block must carry one value.
+    DenseMap<BasicBlock *, Value *> byBlock;
     for (auto [old, phi] : phis) {
-      // Edges from one block must carry one value.
-      llvm::SmallDenseMap<BasicBlock *, Value *, 4> byBlock;
+      byBlock.clear();
       for (Use &use : old->incoming_values()) {
         Value *&value = byBlock[blockOf(use)];
         if (!value) {

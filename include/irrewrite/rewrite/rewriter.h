@@ -118,6 +118,8 @@ public:
       instruction.replaceAllUsesWith(PoisonValue::get(instruction.getType()));
     for (Value *operand : instruction.operands())
       eraseIfDead(operand);
+    if (auto *call = dyn_cast<llvm::IntrinsicInst>(&instruction))
+      calledIntrinsics.insert(call->getCalledFunction());
     if (cursor == &instruction)
       cursor = nextInFunction(instruction);
     instruction.dropAllReferences();
@@ -137,6 +139,30 @@ public:
     for (unsigned edge = 0; edge < terminator.getNumSuccessors(); ++edge)
       if (terminator.getSuccessor(edge) == &successor)
         llvm::SplitKnownCriticalEdge(&terminator, edge);
+  }
+
+  /// Calls `body` to fill a loop whose index counts from 0 up to `count`, which may be 0. The loop stands at the
+  /// builder's position, and the builder ends up behind it.
+  void loop(Value *count, function_ref<void(Value *index)> body) {
+    Instruction &next = *emit.GetInsertPoint();
+    BasicBlock &head = cutBefore(next);
+    BasicBlock *tail = next.getParent();
+    BasicBlock *inside = BasicBlock::Create(next.getContext(), "loop", head.getParent(), tail);
+    Value *zero = Constant::getNullValue(count->getType());
+    emit.SetInsertPoint(&head);
+    if (Value *isEmpty = emit.CreateICmpEQ(count, zero); isEmpty == emit.getFalse())
+      emit.CreateBr(inside);
+    else
+      emit.CreateCondBr(isEmpty, tail, inside);
+    emit.SetInsertPoint(inside);
+    PHINode *index = emit.CreatePHI(count->getType(), 2);
+    index->addIncoming(zero, &head);
+    index->addIncoming(PoisonValue::get(count->getType()), inside);
+    body(index);
+    Value *following = emit.CreateNUWAdd(index, ConstantInt::get(count->getType(), 1));
+    index->setIncomingValue(1, following);
+    emit.CreateCondBr(emit.CreateICmpULT(following, count), inside, tail);
+    moveTo(*tail, next.getIterator(), emit.getCurrentDebugLocation());
   }
 
   /// Records a change that was made by one of LLVM's utilities.
@@ -195,12 +221,38 @@ public:
     erased.clear();
   }
 
+  /// Drops the intrinsics whose last call was erased: LLVM 19 rejects even the declaration of a memcpy on buffers.
+  void eraseUnusedIntrinsics() {
+    for (Function *intrinsic : calledIntrinsics.takeVector())
+      if (intrinsic->use_empty())
+        intrinsic->eraseFromParent();
+  }
+
 private:
   Builder &moveTo(BasicBlock &block, BasicBlock::iterator position, const llvm::DebugLoc &location) {
     noteChange(*block.getParent());
     emit.SetInsertPoint(&block, position);
     emit.SetCurrentDebugLocation(location);
     return emit;
+  }
+
+  /// Splits a block before `next`, and returns the first half without a terminator.
+  BasicBlock &cutBefore(Instruction &next) {
+    BasicBlock *head = next.getParent();
+    noteChange(*head->getParent(), /*cfg=*/true);
+    // Rewrites come in program order, so moving the front half keeps many cuts of one block linear. A block whose
+    // address is taken has to keep its front.
+    if (BasicBlock *tail = head; tail->hasAddressTaken())
+      head->splitBasicBlock(&next);
+    else
+      (head = tail->splitBasicBlockBefore(&next))->takeName(tail);
+    // An alloca is static only in the entry block.
+    if (head->isEntryBlock())
+      for (Instruction &later : llvm::make_early_inc_range(*next.getParent()))
+        if (isa<AllocaInst>(later) && isa<Constant>(later.getOperand(0)))
+          compat::moveBefore(later, head->back());
+    head->back().eraseFromParent();
+    return *head;
   }
 
   void note(Instruction &instruction) {
@@ -219,6 +271,7 @@ private:
   Builder emit;
   SmallVector<Instruction *, 16> maybeDead;
   std::vector<Instruction *> erased;
+  llvm::SmallSetVector<Function *, 4> calledIntrinsics;
 };
 
 } // namespace irrewrite

@@ -90,7 +90,7 @@ private:
       if (!words.hasPadding() && chain.origin->getType() == words.type() && chain.survivingBits == words.bits)
         return chain.origin;
       if (auto *load = dyn_cast<LoadInst>(&source); load && shouldLoadWords(*load))
-        return words.pad(Access(*load).loadInstead(words.bareType(), rewriter), rewriter.builder());
+        return words.pad(Access(*load).load(words.bareType(), rewriter), rewriter.builder());
       return words.pack(&source, rewriter);
     }
 
@@ -111,7 +111,7 @@ private:
       Value *bare = words.unpad(operands[0], rewriter.builder());
       if (isa<llvm::BitCastInst>(sink.instruction))
         return SinkOutcome::replaceWith(rewriter.builder().CreateBitCast(bare, sink.instruction->getType()));
-      Access(*sink.instruction).storeInstead(bare, rewriter);
+      Access(*sink.instruction).store(bare, rewriter);
       return SinkOutcome::erase();
     }
 

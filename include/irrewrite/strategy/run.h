@@ -95,6 +95,8 @@ inline Report runStages(const RuleSet &set, Module &module, Function *only, cons
   for (const RuleSet::Stage &stage : set.stages())
     if (session.report.succeeded() && !session.hasStopped())
       StageRunner(stage, session, only).run();
+  if (!only)
+    session.rewriter.eraseUnusedIntrinsics();
   for (size_t rule = 0; rule < set.rules().size(); ++rule)
     session.report.rules[rule].output = set.rules()[rule].rule->output(context);
   return std::move(session.report);

@@ -56,6 +56,21 @@ template <class Visit> void forEachDebugUser(Value &value, Visit visit) {
 #endif
 }
 
+/// An address `offset` bytes above `base`, known not to wrap.
+inline Value *createByteGep(llvm::IRBuilderBase &builder, Value *base, Value *offset, bool inBounds) {
+#if LLVM_VERSION_MAJOR >= 19
+  using Flags = llvm::GEPNoWrapFlags;
+  return builder.CreateGEP(builder.getInt8Ty(), base, offset, "",
+                           Flags::noUnsignedWrap() | (inBounds ? Flags::inBounds() : Flags::none()));
+#else
+  return builder.CreateGEP(builder.getInt8Ty(), base, offset, "", inBounds);
+#endif
+}
+
+inline void moveBefore(Instruction &moved, Instruction &position) {
+  moved.moveBefore(*position.getParent(), position.getIterator());
+}
+
 inline void setTriple(Module &module, const llvm::Triple &triple) {
 #if LLVM_VERSION_MAJOR >= 21
   module.setTargetTriple(triple);

@@ -1,0 +1,137 @@
+// Covers bytes with the fewest accesses that a list of types and an alignment allow.
+#pragma once
+
+#include "irrewrite/pattern/layout.h"
+
+namespace irrewrite {
+
+using Cover = std::vector<Piece>;
+
+class AccessTypes {
+public:
+  struct Entry {
+    Type *type; ///< Null for a pointer of any integral address space.
+    Align minAlign;
+  };
+
+  AccessTypes(std::vector<Entry> entries, const DataLayout &layout) : entries(std::move(entries)), layout(layout) {
+    llvm::copy_if(this->entries, std::back_inserter(plain),
+                  [&](const Entry &entry) { return holdsAnyBytes(entry.type); });
+  }
+
+  bool allows(Type *type, Align align) const {
+    return llvm::any_of(entries, [&](const Entry &entry) { return stands(entry, type) && entry.minAlign <= align; });
+  }
+
+  /// The types that can move any bytes.
+  ArrayRef<Entry> plainTypes() const { return plain; }
+
+  /// Exactly the bytes of a splittable `type`, without its padding, at an address aligned to `align`. Pointers are
+  /// covered only by pointers of their own type.
+  Result<Cover> cover(Type *type, Align align) const {
+    std::vector<Run> runs;
+    forEachLeaf({0, type}, layout, [&](Piece leaf, ArrayRef<unsigned> /*path*/) {
+      Type *scalar = leaf.type->getScalarType();
+      Run run{leaf.offset, leaf.offset + storeSize(leaf.type, layout), scalar, !isPlainBits(scalar)};
+      if (runs.empty() || !runs.back().absorb(run))
+        runs.push_back(run);
+    });
+    Cover pieces;
+    for (const Run &run : runs)
+      if (!cover(run, align, pieces))
+        return Failure{"no legal types add up to " + describe(run) + " of " + toText(type) + " at alignment " +
+                       std::to_string(align.value())};
+    return pieces;
+  }
+
+  /// The untyped bytes from `begin` to `end`.
+  std::optional<Cover> cover(uint64_t begin, uint64_t end, Align align) const {
+    Cover pieces;
+    return cover({begin, end, nullptr, false}, align, pieces) ? std::optional(std::move(pieces)) : std::nullopt;
+  }
+
+private:
+  /// Adjacent leaves that one access may span.
+  struct Run {
+    uint64_t begin, end;
+    Type *scalar; ///< Of all its leaves, or null if they differ.
+    bool keepsItsType;
+
+    bool absorb(const Run &next) {
+      if (next.begin != end || ((keepsItsType || next.keepsItsType) && scalar != next.scalar))
+        return false;
+      end = next.end;
+      scalar = scalar == next.scalar ? scalar : nullptr;
+      return true;
+    }
+  };
+
+  static std::string describe(const Run &run) {
+    return run.keepsItsType ? "the " + toText(run.scalar) + " at byte " + std::to_string(run.begin)
+                            : "bytes " + std::to_string(run.begin) + " to " + std::to_string(run.end - 1);
+  }
+
+  bool stands(const Entry &entry, Type *type) const {
+    return entry.type ? entry.type == type : type->isPointerTy() && !layout.isNonIntegralPointerType(type);
+  }
+
+  bool holdsAnyBytes(Type *type) const {
+    if (!type || checkSplittable(type, layout))
+      return false;
+    uint64_t bits = 0;
+    forEachLeaf({0, type}, layout, [&](Piece leaf, ArrayRef<unsigned> /*path*/) {
+      bits += isPlainBits(leaf.type) ? leaf.type->getPrimitiveSizeInBits().getFixedValue() : 0;
+    });
+    return bits != 0 && bits == 8 * storeSize(type, layout);
+  }
+
+  /// Best first: wide before narrow, then the run's own scalars, then integers, then the list's order.
+  std::vector<Entry> candidatesFor(const Run &run) const {
+    std::vector<Entry> candidates = run.keepsItsType ? std::vector<Entry>() : plain;
+    for (const Entry &entry : entries) {
+      bool isVectorOfThem = entry.type && isa<FixedVectorType>(entry.type) && entry.type->getScalarType() == run.scalar;
+      if (run.keepsItsType && (isVectorOfThem || stands(entry, run.scalar)))
+        candidates.push_back({entry.type ? entry.type : run.scalar, entry.minAlign});
+    }
+    auto merit = [&](const Entry &entry) {
+      Type *scalar = entry.type->getScalarType();
+      return std::tuple(storeSize(entry.type, layout), scalar == run.scalar, scalar->isIntegerTy(32),
+                        scalar->isIntegerTy());
+    };
+    llvm::stable_sort(candidates, [&](const Entry &a, const Entry &b) { return merit(a) > merit(b); });
+    return candidates;
+  }
+
+  /// Greed does not do: with 16, 12 and 4 allowed, 24 bytes are 12 + 12, not 16 + 4 + 4.
+  bool cover(const Run &run, Align align, Cover &pieces) const {
+    std::vector<Entry> candidates = candidatesFor(run);
+    SmallVector<uint64_t, 32> sizes;
+    for (const Entry &candidate : candidates)
+      sizes.push_back(storeSize(candidate.type, layout));
+    constexpr unsigned impossible = ~0U / 2;
+    struct Best {
+      unsigned count = impossible;
+      unsigned first = 0;
+    };
+    uint64_t length = run.end - run.begin;
+    std::vector<Best> from(length + 1);
+    from[length].count = 0;
+    for (uint64_t at = length; at-- > 0;) {
+      Align known = llvm::commonAlignment(align, run.begin + at);
+      for (unsigned i = 0; i < sizes.size(); ++i)
+        if (sizes[i] <= length - at && from[at + sizes[i]].count + 1 < from[at].count &&
+            candidates[i].minAlign <= known)
+          from[at] = {from[at + sizes[i]].count + 1, i};
+    }
+    if (from[0].count == impossible)
+      return false;
+    for (uint64_t at = 0; at < length; at += sizes[from[at].first])
+      pieces.push_back({run.begin + at, candidates[from[at].first].type});
+    return true;
+  }
+
+  std::vector<Entry> entries, plain;
+  const DataLayout &layout;
+};
+
+} // namespace irrewrite

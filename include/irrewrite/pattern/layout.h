@@ -1,0 +1,118 @@
+// Where the scalars and vectors of a type lie in memory.
+#pragma once
+
+#include "irrewrite/support/result.h"
+#include "irrewrite/support/text.h"
+
+namespace irrewrite {
+
+inline constexpr unsigned maxTypeNesting = 256;
+/// The most bytes that one value, or one copy without a loop, may have when it is split.
+inline constexpr uint64_t maxSplitBytes = 1 << 20;
+
+/// A value of `type` at a byte offset.
+struct Piece {
+  uint64_t offset;
+  Type *type;
+};
+
+inline uint64_t storeSize(Type *type, const DataLayout &layout) {
+  return layout.getTypeStoreSize(type).getFixedValue();
+}
+inline uint64_t allocSize(Type *type, const DataLayout &layout) {
+  return layout.getTypeAllocSize(type).getFixedValue();
+}
+
+/// Integers, floats and their vectors: types that are nothing but their bits.
+inline bool isPlainBits(const Type *type) { return type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy(); }
+
+/// The bytes of each lane of a vector, or 0 for a scalar and for lanes that are bit-packed.
+inline uint64_t laneSize(Type *type, const DataLayout &layout) {
+  uint64_t bits = type->isVectorTy() ? layout.getTypeSizeInBits(type->getScalarType()).getFixedValue() : 0;
+  return bits % 8 == 0 ? bits / 8 : 0;
+}
+
+/// A field of a struct or an element of an array. Elements step by allocation size.
+inline Piece childOf(Type *aggregate, uint64_t index, const DataLayout &layout) {
+  if (auto *record = dyn_cast<StructType>(aggregate))
+    return {layout.getStructLayout(record)->getElementOffset(index), record->getElementType(index)};
+  Type *element = aggregate->getArrayElementType();
+  return {index * allocSize(element, layout), element};
+}
+
+inline uint64_t childCount(const Type *aggregate) {
+  return aggregate->isStructTy() ? aggregate->getStructNumElements() : aggregate->getArrayNumElements();
+}
+
+/// The first reason that `check` finds against `type` or a type inside it. It also objects to nesting that is too
+/// deep, so that all other walks over types may recurse.
+inline Objection checkNestedTypes(Type *type, function_ref<Objection(Type *)> check) {
+  SmallVector<std::pair<Type *, unsigned>, 8> pending{{type, 0}};
+  llvm::SmallDenseMap<Type *, unsigned, 8> deepest;
+  while (!pending.empty()) {
+    auto [next, depth] = pending.pop_back_val();
+    if (depth > maxTypeNesting)
+      return "its type is nested more than " + std::to_string(maxTypeNesting) + " deep";
+    if (Objection objection = check(next))
+      return objection;
+    if (next->isAggregateType())
+      for (Type *inner : next->subtypes())
+        if (unsigned &known = deepest[inner]; known <= depth)
+          pending.emplace_back(inner, known = depth + 1);
+  }
+  return std::nullopt;
+}
+
+/// Why `type` has no fixed layout to work with, if it has none.
+inline Objection checkLayout(Type *type) {
+  return checkNestedTypes(type, [](Type *inner) -> Objection {
+    if (isa<llvm::ScalableVectorType>(inner))
+      return toText(inner) + " is a scalable vector";
+    if (inner->isStructTy() ? cast<StructType>(inner)->isOpaque() : !inner->isArrayTy() && !inner->isSized())
+      return toText(inner) + " has no size";
+    if (inner->isTargetExtTy() && isa<llvm::ScalableVectorType>(cast<llvm::TargetExtType>(inner)->getLayoutType()))
+      return toText(inner) + " is scalable";
+    return std::nullopt;
+  });
+}
+
+/// Why a value of `type` cannot be taken apart, if it cannot.
+inline Objection checkSplittable(Type *type, const DataLayout &layout) {
+  if (Objection objection = checkLayout(type))
+    return objection;
+  // Each inner type is checked too, since the size of the whole may have overflowed.
+  return checkNestedTypes(type, [&](Type *inner) -> Objection {
+    if (storeSize(inner, layout) > maxSplitBytes ||
+        (inner->isArrayTy() && inner->getArrayNumElements() > maxSplitBytes && !inner->isEmptyTy()))
+      return toText(type) + " is over the limit of " + std::to_string(maxSplitBytes) + " bytes";
+    return std::nullopt;
+  });
+}
+
+/// Whether some value in `type` leaves bits of its last byte unused, as an i4 does.
+inline bool hasSpareBits(Type *type, const DataLayout &layout) {
+  auto check = [&](Type *inner) { return layout.typeSizeEqualsStoreSize(inner) ? Objection() : ""; };
+  return checkNestedTypes(type, check).has_value();
+}
+
+/// Visits the scalars and vectors of `type` in address order, each with its path of indices.
+template <class Visit>
+void forEachLeaf(Piece whole, const DataLayout &layout, SmallVectorImpl<unsigned> &path, const Visit &visit) {
+  if (!whole.type->isAggregateType())
+    return visit(whole, ArrayRef<unsigned>(path));
+  if (allocSize(whole.type, layout) == 0)
+    return;
+  for (unsigned index = 0; index < childCount(whole.type); ++index) {
+    Piece child = childOf(whole.type, index, layout);
+    path.push_back(index);
+    forEachLeaf({whole.offset + child.offset, child.type}, layout, path, visit);
+    path.pop_back();
+  }
+}
+
+template <class Visit> void forEachLeaf(Piece whole, const DataLayout &layout, const Visit &visit) {
+  SmallVector<unsigned, 4> path;
+  forEachLeaf(whole, layout, path, visit);
+}
+
+} // namespace irrewrite

@@ -1,0 +1,204 @@
+// memcpy, memmove and memset as plain accesses.
+#pragma once
+
+#include "irrewrite/pattern/cover.h"
+#include "irrewrite/rewrite/access.h"
+
+#include <llvm/Support/KnownBits.h>
+
+namespace irrewrite {
+
+inline llvm::MemIntrinsic *asBlockOperation(Value &value) {
+  return isa<llvm::MemSetInst, llvm::MemTransferInst>(value) ? &cast<llvm::MemIntrinsic>(value) : nullptr;
+}
+
+inline std::optional<uint64_t> constantLength(const llvm::MemIntrinsic &operation) {
+  const auto *length = dyn_cast<ConstantInt>(operation.getLength());
+  return length ? std::optional(length->getLimitedValue()) : std::nullopt;
+}
+
+/// A value of `type` with `byte` in each of its bytes.
+inline Value *repeatByte(Value *byte, Type *type, Rewriter &rewriter) {
+  Builder &builder = rewriter.builder();
+  if (auto *constant = dyn_cast<Constant>(byte); constant && constant->isNullValue())
+    return Constant::getNullValue(type);
+  uint64_t size = storeSize(type, rewriter.layout());
+  unsigned wordBits = 8 * std::gcd<uint64_t>(size, 4);
+  Value *word = builder.CreateZExt(byte, builder.getIntNTy(wordBits));
+  if (wordBits > 8)
+    word = builder.CreateMul(word, builder.getInt(APInt::getSplat(wordBits, APInt(8, 1))));
+  Pieces bytes(rewriter);
+  for (uint64_t offset = 0; offset < size; offset += wordBits / 8)
+    bytes.putLoaded(offset, word);
+  return bytes.get({0, type});
+}
+
+/// A loop over chunks, if there is one, and then the rest.
+struct BlockPlan {
+  Type *chunk = nullptr;
+  uint64_t chunks = 0;   ///< For a constant length.
+  Cover tail;            ///< For a constant length.
+  Type *grain = nullptr; ///< For a run-time length: what a second loop moves the rest in, unless there is none.
+};
+
+/// Up to `unroll` pieces are written out; more make a loop.
+inline Result<BlockPlan> planBlockOperation(const llvm::MemIntrinsic &operation, const AccessTypes &types, Align align,
+                                            unsigned unroll, const DataLayout &layout) {
+  std::vector<Type *> repeatable;
+  uint64_t widest = 0;
+  for (const AccessTypes::Entry &entry : types.plainTypes()) {
+    widest = std::max(widest, storeSize(entry.type, layout));
+    if (entry.minAlign <= llvm::commonAlignment(align, storeSize(entry.type, layout)))
+      repeatable.push_back(entry.type);
+  }
+  auto merit = [&](Type *type) {
+    return std::tuple(storeSize(type, layout), type->isIntOrIntVectorTy(32), type->isIntOrIntVectorTy());
+  };
+  llvm::stable_sort(repeatable, [&](Type *a, Type *b) { return merit(a) > merit(b); });
+  std::string at = " at alignment " + std::to_string(align.value());
+
+  std::optional<uint64_t> length = constantLength(operation);
+  if (!length) {
+    unsigned zeros = llvm::computeKnownBits(operation.getLength(), layout).countMinTrailingZeros();
+    uint64_t multiple = uint64_t{1} << std::min(zeros, 20U);
+    for (Type *chunk : repeatable)
+      for (Type *grain : repeatable)
+        if (std::gcd(multiple, storeSize(chunk, layout)) % storeSize(grain, layout) == 0)
+          return BlockPlan{chunk, 0, {}, grain == chunk ? nullptr : grain};
+    return Failure{"no legal type divides a run-time length that is a multiple of " + std::to_string(multiple) + at};
+  }
+
+  std::optional<Cover> whole =
+      *length <= std::min(unroll * widest, maxSplitBytes) ? types.cover(0, *length, align) : std::nullopt;
+  if (whole && whole->size() <= unroll)
+    return BlockPlan{nullptr, 0, std::move(*whole)};
+  for (Type *chunk : repeatable) {
+    // The rest may fit only together with a few of the chunks.
+    uint64_t size = storeSize(chunk, layout);
+    for (uint64_t chunks = *length / size; chunks > 0 && *length / size - chunks <= 16; --chunks)
+      if (std::optional<Cover> tail = types.cover(chunks * size, *length, align))
+        return BlockPlan{chunk, chunks, std::move(*tail)};
+  }
+  if (whole)
+    return BlockPlan{nullptr, 0, std::move(*whole)};
+  return Failure{"no legal types add up to " + std::to_string(*length) + " bytes" + at};
+}
+
+class BlockExpander {
+public:
+  BlockExpander(llvm::MemIntrinsic &operation, Rewriter &rewriter)
+      : operation(operation), rewriter(rewriter), builder(rewriter.before(operation)), layout(rewriter.layout()),
+        destination(operation, 0) {
+    if (isa<llvm::MemTransferInst>(operation))
+      source.emplace(operation, 1);
+  }
+
+  void expand(const BlockPlan &plan) {
+    // Reading the tail first and writing it last is right for an overlap in either direction.
+    Pieces tail(rewriter);
+    bool readsFirst = isa<llvm::MemMoveInst>(operation);
+    if (readsFirst)
+      source->load(plan.tail, tail, rewriter);
+    if (plan.chunk)
+      expandLoops(plan);
+    for (Piece piece : plan.tail) {
+      Value *value = readsFirst ? tail.get(piece)
+                     : source   ? source->further(piece.offset, rewriter).load(piece.type, rewriter)
+                                : filling(piece.type);
+      destination.further(piece.offset, rewriter).store(value, rewriter);
+    }
+    rewriter.erase(operation);
+  }
+
+private:
+  /// Made before any loop that uses it, and once for each type.
+  Value *filling(Type *type) {
+    Value *&value = fillings[type];
+    return value ? value : value = repeatByte(operation.getArgOperand(1), type, rewriter);
+  }
+
+  void expandLoops(const BlockPlan &plan) {
+    unsigned bits = layout.getIndexTypeSizeInBits(destination.pointer->getType());
+    if (source)
+      bits = std::max(bits, layout.getIndexTypeSizeInBits(source->pointer->getType()));
+    auto number = [&](uint64_t value) { return builder.getInt(APInt(64, value).zextOrTrunc(bits)); };
+    if (isa<llvm::MemMoveInst>(operation))
+      goesDown = destinationIsAbove();
+    if (plan.chunks)
+      return loop(plan.chunk, nullptr, number(plan.chunks));
+
+    Value *length = builder.CreateZExtOrTrunc(operation.getLength(), builder.getIntNTy(bits));
+    Value *chunkSize = number(storeSize(plan.chunk, layout));
+    Value *chunks = builder.CreateUDiv(length, chunkSize);
+    if (!plan.grain)
+      return loop(plan.chunk, nullptr, chunks);
+    Value *restStart = builder.CreateMul(chunks, chunkSize);
+    Value *grains = builder.CreateSub(length, restStart);
+    if (uint64_t size = storeSize(plan.grain, layout); size > 1)
+      grains = builder.CreateUDiv(grains, number(size));
+    if (goesDown)
+      loop(plan.grain, restStart, builder.CreateSelect(goesDown, grains, number(0)));
+    loop(plan.chunk, nullptr, chunks);
+    loop(plan.grain, restStart, goesDown ? builder.CreateSelect(goesDown, number(0), grains) : grains);
+  }
+
+  /// Moves `count` values of `type`, from byte `start` on.
+  void loop(Type *type, Value *start, Value *count) {
+    uint64_t size = storeSize(type, layout);
+    Value *value = source ? nullptr : filling(type);
+    Value *last = goesDown ? builder.CreateSub(count, ConstantInt::get(count->getType(), 1)) : nullptr;
+    rewriter.loop(count, [&](Value *index) {
+      if (goesDown)
+        index = builder.CreateSelect(goesDown, builder.CreateSub(last, index), index);
+      Value *offset = size == 1 ? index : builder.CreateMul(index, ConstantInt::get(index->getType(), size));
+      if (start)
+        offset = builder.CreateAdd(start, offset);
+      if (source)
+        value = source->further(offset, size, rewriter).load(type, rewriter);
+      destination.further(offset, size, rewriter).store(value, rewriter);
+    });
+  }
+
+  /// Frozen, because the pointers of an empty move may be poison.
+  Value *destinationIsAbove() {
+    Value *to = numericAddress(destination.pointer, source->pointer);
+    Value *from = numericAddress(source->pointer, destination.pointer);
+    Type *wider =
+        builder.getIntNTy(std::max(to->getType()->getIntegerBitWidth(), from->getType()->getIntegerBitWidth()));
+    to = builder.CreateZExt(to, wider);
+    return rewriter.freeze(builder.CreateICmpUGT(to, builder.CreateZExt(from, wider)));
+  }
+
+  /// An integer that orders `pointer` against `other` if they overlap.
+  Value *numericAddress(Value *pointer, Value *other) {
+    Type *type = layout.getIntPtrType(pointer->getType());
+    // An AMDGPU buffer pointer is a descriptor, which begins with a 48-bit address, above a 32-bit offset.
+    if (type->isIntegerTy(160) && llvm::Triple(rewriter.module().getTargetTriple()).isAMDGCN()) {
+      Value *bits = builder.CreatePtrToInt(pointer, type);
+      Value *base =
+          builder.CreateAnd(builder.CreateTrunc(builder.CreateLShr(bits, 32), builder.getInt64Ty()), (1ULL << 48) - 1);
+      return builder.CreateAdd(
+          base, builder.CreateZExt(builder.CreateTrunc(bits, builder.getInt32Ty()), builder.getInt64Ty()));
+    }
+    // A narrow space can be a window of the generic one.
+    if (other->getType()->getPointerAddressSpace() == 0 && type->getIntegerBitWidth() < layout.getPointerSizeInBits(0))
+      pointer = builder.CreateAddrSpaceCast(pointer, other->getType());
+    return builder.CreatePtrToInt(pointer, layout.getIntPtrType(pointer->getType()));
+  }
+
+  llvm::MemIntrinsic &operation;
+  Rewriter &rewriter;
+  Builder &builder;
+  const DataLayout &layout;
+  Access destination;
+  std::optional<Access> source;
+  Value *goesDown = nullptr;
+  llvm::SmallDenseMap<Type *, Value *, 4> fillings;
+};
+
+/// Replaces `operation` as planned.
+inline void expandBlockOperation(llvm::MemIntrinsic &operation, const BlockPlan &plan, Rewriter &rewriter) {
+  BlockExpander(operation, rewriter).expand(plan);
+}
+
+} // namespace irrewrite

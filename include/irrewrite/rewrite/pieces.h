@@ -1,0 +1,223 @@
+// Bytes in other types. Put values at offsets, and get any range back as any type, as if through memory:
+//
+//   Pieces bytes(rewriter);
+//   bytes.put(0, pair);                       // { i16, i16 }
+//   Value *word = bytes.get({0, int32Type});
+//
+// Strides, padding, sub-byte elements and byte order come from the DataLayout. Code goes to the builder's position.
+#pragma once
+
+#include "irrewrite/pattern/layout.h"
+#include "irrewrite/rewrite/rewriter.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/Analysis/VectorUtils.h>
+
+#include <numeric>
+
+namespace irrewrite {
+
+class Pieces {
+public:
+  explicit Pieces(Rewriter &rewriter) : rewriter(rewriter), builder(rewriter.builder()), layout(rewriter.layout()) {}
+
+  /// Ranges must not overlap. If `value` is merged with its neighbours, or its lanes with each other, it is frozen
+  /// first, so that poison does not spread.
+  void put(uint64_t offset, Value *value) {
+    llvm::SmallDenseSet<uint64_t, 8> known;
+    putLeaves(offset, value, known);
+  }
+
+  /// Like `put`, for a value that was just loaded. Memory that is read in other pieces is taken to hold no poison.
+  void putLoaded(uint64_t offset, Value *value) {
+    size_t first = parts.size();
+    put(offset, value);
+    for (Part &part : llvm::drop_begin(parts, first))
+      part.frozen = part.value;
+  }
+
+  /// Adds the bytes from `begin` to `end` of a scalar or vector that lies at `offset`.
+  void putRange(uint64_t offset, Value *value, uint64_t begin, uint64_t end) {
+    if (begin == end)
+      return;
+    isSorted &= parts.empty() || parts.back().begin < offset + begin;
+    parts.push_back({offset + begin, offset + end, offset, inWholeBytes(value)});
+  }
+
+  /// Bytes that were never put, and the spare bits of sub-byte values, read as zero.
+  Value *get(Piece wanted) {
+    if (!std::exchange(isSorted, true))
+      llvm::sort(parts, [](const Part &a, const Part &b) { return a.begin < b.begin; });
+    if (!wanted.type->isAggregateType())
+      return getLeaf(wanted);
+    Value *whole = sizeOf(wanted.type) ? PoisonValue::get(wanted.type) : Constant::getNullValue(wanted.type);
+    // Not folded: each constant on the way would be a copy of the whole.
+    forEachLeaf(wanted, layout, [&](Piece leaf, ArrayRef<unsigned> path) {
+      whole = builder.Insert(llvm::InsertValueInst::Create(whole, getLeaf(leaf), path));
+    });
+    return whole;
+  }
+
+private:
+  /// Wider integers are handled as vectors: shifting them would take time quadratic in their width.
+  static constexpr uint64_t widestInteger = 32;
+
+  /// The bytes from `begin` to `end` are those of `value`, which starts at `origin`.
+  struct Part {
+    uint64_t begin, end, origin;
+    Value *value;
+    Value *frozen = nullptr;
+  };
+
+  uint64_t sizeOf(Type *type) const { return storeSize(type, layout); }
+  IntegerType *integerOf(uint64_t bytes) const { return builder.getIntNTy(bytes * 8); }
+  Type *vectorOf(uint64_t bytes, uint64_t lane) const { return FixedVectorType::get(integerOf(lane), bytes / lane); }
+  uint64_t grainOf(Type *type) const { return laneSize(type, layout) ? laneSize(type, layout) : sizeOf(type); }
+
+  /// Looks through insertvalue, latest first, so that what was just put together is not taken apart again.
+  void putLeaves(uint64_t offset, Value *value, llvm::SmallDenseSet<uint64_t, 8> &known) {
+    llvm::SmallPtrSet<Value *, 8> seen;
+    for (; isa<llvm::InsertValueInst>(value) && seen.insert(value).second;
+         value = cast<Instruction>(value)->getOperand(0)) {
+      Piece field{offset, value->getType()};
+      for (unsigned index : cast<llvm::InsertValueInst>(value)->indices()) {
+        Piece child = childOf(field.type, index, layout);
+        field = {field.offset + child.offset, child.type};
+      }
+      putLeaves(field.offset, cast<Instruction>(value)->getOperand(1), known);
+    }
+    forEachLeaf({offset, value->getType()}, layout, [&](Piece leaf, ArrayRef<unsigned> path) {
+      if (known.insert(leaf.offset).second)
+        putRange(leaf.offset, path.empty() ? value : builder.CreateExtractValue(value, path), 0, sizeOf(leaf.type));
+    });
+  }
+
+  /// `value` in a type that fills its bytes, and whose lanes, if it has any, are whole bytes.
+  Value *inWholeBytes(Value *value) {
+    Type *type = value->getType();
+    if (laneSize(type, layout) || !type->isIntOrIntVectorTy())
+      return value;
+    if (type->isVectorTy())
+      value = builder.CreateBitCast(rewriter.freeze(value), builder.getIntNTy(type->getPrimitiveSizeInBits()));
+    uint64_t size = sizeOf(type);
+    value = builder.CreateZExt(value, integerOf(size));
+    return size > widestInteger ? builder.CreateBitCast(value, vectorOf(size, std::gcd<uint64_t>(size, 4))) : value;
+  }
+
+  Value *valueOf(Part &part, bool isMerged) {
+    if (isMerged && !part.frozen)
+      part.frozen = rewriter.freeze(part.value);
+    return isMerged ? part.frozen : part.value;
+  }
+
+  llvm::MutableArrayRef<Part> overlapping(uint64_t begin, uint64_t end) {
+    Part *first = llvm::partition_point(parts, [&](const Part &part) { return part.end <= begin; });
+    return {first, std::partition_point(first, parts.end(), [&](const Part &part) { return part.begin < end; })};
+  }
+
+  /// The same bytes in another type.
+  Value *reinterpret(Value *value, Type *type) {
+    if (value->getType() == type)
+      return value;
+    if (value->getType()->isPtrOrPtrVectorTy())
+      value = builder.CreatePtrToInt(value, layout.getIntPtrType(value->getType()));
+    if (type->isPtrOrPtrVectorTy())
+      return builder.CreateIntToPtr(reinterpret(value, layout.getIntPtrType(type)), type);
+    if (!layout.typeSizeEqualsStoreSize(type))
+      value = builder.CreateTrunc(builder.CreateBitCast(value, integerOf(sizeOf(type))),
+                                  builder.getIntNTy(type->getPrimitiveSizeInBits()));
+    return builder.CreateBitCast(value, type);
+  }
+
+  /// The lanes of `part` that hold the bytes from `begin` to `end`, and where the first of them lies.
+  std::pair<Value *, uint64_t> lanesAt(Part &part, uint64_t begin, uint64_t end, bool isMerged) {
+    Value *value = valueOf(part, isMerged);
+    uint64_t lane = laneSize(value->getType(), layout);
+    if (lane == 0)
+      return {value, part.origin};
+    uint64_t first = (begin - part.origin) / lane;
+    uint64_t count = llvm::divideCeil(end - part.origin, lane) - first;
+    if (count == 1)
+      value = builder.CreateExtractElement(value, builder.getInt32(first));
+    else if (count * lane != sizeOf(value->getType()))
+      value = builder.CreateShuffleVector(value, llvm::createSequentialMask(first, count, 0));
+    return {value, part.origin + first * lane};
+  }
+
+  Value *getLeaf(Piece wanted) {
+    uint64_t size = sizeOf(wanted.type);
+    uint64_t end = wanted.offset + size;
+    llvm::MutableArrayRef<Part> found = overlapping(wanted.offset, end);
+    if (found.empty())
+      return Constant::getNullValue(wanted.type);
+
+    Part &first = found.front();
+    uint64_t grain = grainOf(first.value->getType());
+    uint64_t lane = laneSize(wanted.type, layout);
+    if (first.begin <= wanted.offset && end <= first.end && (wanted.offset - first.origin) % grain == 0 &&
+        size % grain == 0) {
+      if (first.value->getType() == wanted.type)
+        return first.value;
+      return reinterpret(lanesAt(first, wanted.offset, end, grain % grainOf(wanted.type) != 0).first, wanted.type);
+    }
+
+    // Take the lanes of the parts rather than cut them up, and a vector rather than a very wide integer.
+    for (const Part &part : found)
+      grain = std::max(grain, grainOf(part.value->getType()));
+    if (lane && lane < grain && grain < size && size % grain == 0)
+      return reinterpret(getLanes({wanted.offset, vectorOf(size, grain)}), wanted.type);
+    if (lane && (lane >= grain || size > widestInteger))
+      return getLanes(wanted);
+    if (size > widestInteger)
+      return reinterpret(rewriter.freeze(getLanes({wanted.offset, vectorOf(size, std::gcd<uint64_t>(size, 4))})),
+                         wanted.type);
+    return reinterpret(getInteger(wanted.offset, end, found), wanted.type);
+  }
+
+  Value *getLanes(Piece wanted) {
+    auto *type = cast<FixedVectorType>(wanted.type);
+    SmallVector<Value *, 16> lanes;
+    for (uint64_t lane = 0, size = laneSize(type, layout); lane < type->getNumElements(); ++lane)
+      lanes.push_back(getLeaf({wanted.offset + lane * size, type->getElementType()}));
+    SmallVector<Constant *, 16> constants;
+    for (Value *lane : lanes)
+      constants.push_back(isa<Constant>(lane) ? cast<Constant>(lane) : PoisonValue::get(type->getElementType()));
+    Value *vector = llvm::ConstantVector::get(constants);
+    for (unsigned lane = 0; lane < lanes.size(); ++lane)
+      if (!isa<Constant>(lanes[lane]))
+        vector = builder.CreateInsertElement(vector, lanes[lane], builder.getInt32(lane));
+    return vector;
+  }
+
+  Value *getInteger(uint64_t begin, uint64_t end, llvm::MutableArrayRef<Part> found) {
+    // The bits below the bytes from `from` to `to`, in an integer that lies from `start` to `stop`.
+    auto bitsBelow = [&](uint64_t from, uint64_t to, uint64_t start, uint64_t stop) {
+      return 8 * (layout.isLittleEndian() ? from - start : stop - to);
+    };
+    Value *result = nullptr;
+    for (Part &part : found) {
+      uint64_t from = std::max(begin, part.begin);
+      uint64_t to = std::min(end, part.end);
+      uint64_t grain = grainOf(part.value->getType());
+      bool isMerged = found.size() > 1 || (from - part.origin) / grain != (to - 1 - part.origin) / grain;
+      auto [lanes, start] = lanesAt(part, from, to, isMerged);
+      uint64_t size = sizeOf(lanes->getType());
+      Value *bits = reinterpret(lanes, integerOf(size));
+      if (uint64_t shift = bitsBelow(from, to, start, start + size))
+        bits = builder.CreateLShr(bits, shift);
+      bits = builder.CreateZExt(builder.CreateTrunc(bits, integerOf(to - from)), integerOf(end - begin));
+      if (uint64_t shift = bitsBelow(from, to, begin, end))
+        bits = builder.CreateShl(bits, shift);
+      result = result ? builder.CreateOr(result, bits) : bits;
+    }
+    return result;
+  }
+
+  Rewriter &rewriter;
+  Builder &builder;
+  const DataLayout &layout;
+  SmallVector<Part, 8> parts;
+  bool isSorted = true;
+};
+
+} // namespace irrewrite

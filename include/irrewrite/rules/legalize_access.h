@@ -1,0 +1,162 @@
+// legalize-access: any load, store or block operation, in types that a memory path can move.
+//
+//   %v = load i24, ptr addrspace(7) %p, align 4      %low = load i16, ptr addrspace(7) %p, align 4
+//                                               =>   %at = getelementptr inbounds nuw i8, ptr addrspace(7) %p, i32 2
+//                                                    %high = load i8, ptr addrspace(7) %at, align 2
+#pragma once
+
+#include "irrewrite/rewrite/block_operation.h"
+#include "irrewrite/strategy/rule.h"
+#include "irrewrite/support/type_text.h"
+
+#include <map>
+
+namespace irrewrite {
+
+struct LegalType {
+  static constexpr const char *anyPointer = "ptr addrspace(*)";
+
+  std::string type;
+  unsigned minAlign = 1;
+};
+
+struct LegalizeAccessOptions {
+  std::vector<unsigned> addressSpaces;
+  std::vector<LegalType> legalTypes;
+  unsigned unroll = 16;
+};
+
+struct LegalizePlan {
+  Instruction *access;
+  const Cover *cover = nullptr;
+  /// The one user of a load, if it is a store that is split too: the pieces go straight to it.
+  StoreInst *copy = nullptr;
+  const Cover *copyCover = nullptr;
+  BlockPlan block = {};
+};
+
+class LegalizeAccess final : public InstructionRule<LegalizePlan> {
+public:
+  explicit LegalizeAccess(LegalizeAccessOptions options) : options(std::move(options)) {}
+
+  OnRefusal onRefusal() const override { return OnRefusal::Error; }
+
+  std::vector<Trigger> triggers() const override {
+    return {{Instruction::Load}, {Instruction::Store}, {Instruction::Call}};
+  }
+
+  Match<LegalizePlan> match(Instruction &root, Context &context) const override {
+    if (isa<llvm::CallInst>(root))
+      return matchBlockOperation(root, context);
+    const Result<Cover> *cover = coverOf(root, context);
+    if (!cover)
+      return {};
+    if (!*cover)
+      return Refusal{&root, cover->error()};
+    LegalizePlan plan{&root, &**cover};
+    auto *store = root.hasOneUse() ? dyn_cast<StoreInst>(root.user_back()) : nullptr;
+    if (!store || store->getValueOperand() != &root || hasSpareBits(root.getType(), context.layout()))
+      return plan;
+    if (const Result<Cover> *second = coverOf(*store, context); second && *second) {
+      plan.copy = store;
+      plan.copyCover = &**second;
+    }
+    return plan;
+  }
+
+  void apply(LegalizePlan &plan, Rewriter &rewriter) const override {
+    if (llvm::MemIntrinsic *operation = asBlockOperation(*plan.access))
+      return expandBlockOperation(*operation, plan.block, rewriter);
+    rewriter.before(*plan.access);
+    Pieces bytes(rewriter);
+    if (auto *store = dyn_cast<StoreInst>(plan.access)) {
+      bytes.put(0, store->getValueOperand());
+      Access(*store).store(*plan.cover, bytes, rewriter);
+      return rewriter.erase(*store);
+    }
+    Access(*plan.access).load(*plan.cover, bytes, rewriter);
+    if (!plan.copy)
+      return rewriter.replace(*plan.access, bytes.get({0, plan.access->getType()}));
+    rewriter.before(*plan.copy);
+    Access(*plan.copy).store(*plan.copyCover, bytes, rewriter);
+    rewriter.erase(*plan.copy);
+    rewriter.erase(*plan.access);
+  }
+
+private:
+  /// The options in one module's types.
+  struct State {
+    State(const LegalizeAccessOptions &options, const Module &module) {
+      std::vector<AccessTypes::Entry> entries;
+      for (const LegalType &legal : options.legalTypes) {
+        Result<Type *> type = legal.type == LegalType::anyPointer ? nullptr : parseTypeText(legal.type, module);
+        if (type)
+          entries.push_back({*type, Align(llvm::PowerOf2Ceil(std::max(legal.minAlign, 1U)))});
+        else
+          mistake = type.error();
+      }
+      types.emplace(std::move(entries), module.getDataLayout());
+    }
+
+    std::optional<AccessTypes> types;
+    Objection mistake;
+    /// By type, alignment and atomicity. Nothing where the access is legal.
+    std::map<std::tuple<Type *, uint64_t, bool>, std::optional<Result<Cover>>> covers;
+  };
+
+  State &stateOf(Context &context) const { return context.state<State>(this, options, context.module()); }
+
+  bool isListed(const Value &pointer) const {
+    return llvm::is_contained(options.addressSpaces, pointer.getType()->getPointerAddressSpace());
+  }
+
+  /// Null for an access that is legal, or not ours.
+  const Result<Cover> *coverOf(Instruction &access, Context &context) const {
+    if (!isListed(*llvm::getLoadStorePointerOperand(&access)))
+      return nullptr;
+    State &state = stateOf(context);
+    Type *type = accessedType(access);
+    Align align = llvm::getLoadStoreAlignment(&access);
+    auto [known, isNew] = state.covers.try_emplace({type, align.value(), access.isAtomic()});
+    if (isNew && !state.types->allows(type, align)) {
+      Objection objection = state.mistake ? state.mistake : checkSplittable(type, context.layout());
+      known->second = objection           ? Failure{*objection}
+                      : access.isAtomic() ? retypeAtomic(type, align, *state.types, context.layout())
+                                          : state.types->cover(type, align);
+    }
+    return known->second ? &*known->second : nullptr;
+  }
+
+  static Result<Cover> retypeAtomic(Type *type, Align align, const AccessTypes &types, const DataLayout &layout) {
+    if (!isPlainBits(type))
+      return Failure{"pointers stay pointers, and " + toText(type) + " is not a legal type at this alignment"};
+    for (const AccessTypes::Entry &entry : types.plainTypes())
+      if ((entry.type->isIntegerTy() || entry.type->isFloatingPointTy()) && entry.minAlign <= align &&
+          storeSize(entry.type, layout) == storeSize(type, layout))
+        return Cover{{0, entry.type}};
+    return Failure{"an atomic is never split, and no legal scalar has the size of " + toText(type) +
+                   " at this alignment"};
+  }
+
+  Match<LegalizePlan> matchBlockOperation(Instruction &root, Context &context) const {
+    const auto *any = dyn_cast<llvm::AnyMemIntrinsic>(&root);
+    std::optional<Align> align;
+    for (unsigned operand = 0; any && operand < (isa<llvm::AnyMemTransferInst>(any) ? 2U : 1U); ++operand)
+      if (Align own = any->getParamAlign(operand).valueOrOne(); isListed(*any->getArgOperand(operand)))
+        align = std::min(own, align.value_or(own));
+    if (!align)
+      return {};
+    if (!asBlockOperation(root))
+      return Refusal{&root, "an atomic is never split, and this block operation is atomic in each element"};
+    const State &state = stateOf(context);
+    Result<BlockPlan> block =
+        planBlockOperation(*asBlockOperation(root), *state.types, *align, options.unroll, context.layout());
+    if (!block || state.mistake)
+      return Refusal{&root, state.mistake.value_or(block.error())};
+    return LegalizePlan{&root, nullptr, nullptr, nullptr, std::move(*block)};
+  }
+
+  LegalizeAccessOptions options;
+};
+
+} // namespace irrewrite
