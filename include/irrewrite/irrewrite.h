@@ -7,6 +7,8 @@
 #include "irrewrite/rewrite/rebuild.h"
 #include "irrewrite/rules/coerce_web.h"
 #include "irrewrite/rules/legalize_access.h"
+#include "irrewrite/rules/private_array.h"
+#include "irrewrite/rules/slot_table.h"
 #include "irrewrite/strategy/pass.h"
 #include "irrewrite/strategy/run.h"
 #include "irrewrite/strategy/web_rule.h"

@@ -18,6 +18,28 @@ void requireValid(const Program &program) {
     FAIL(complaints << program.text());
 }
 
+/// In unreachable code, where LLVM would leave accesses through poison, a variable keeps its first value.
+void promoteVariables(Function &function) {
+  llvm::DominatorTree tree(function);
+  std::vector<AllocaInst *> variables;
+  DenseMap<Value *, Value *> firstValues;
+  for (Instruction &instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    if (isa<AllocaInst>(instruction) && instruction.getName().starts_with("var"))
+      variables.push_back(cast<AllocaInst>(&instruction));
+    Value *address = llvm::getLoadStorePointerOperand(&instruction);
+    if (!address || !llvm::is_contained(variables, address))
+      continue;
+    if (isa<StoreInst>(instruction) && instruction.getParent()->isEntryBlock())
+      firstValues.try_emplace(address, instruction.getOperand(0));
+    if (tree.isReachableFromEntry(instruction.getParent()))
+      continue;
+    if (Value *first = firstValues.lookup(address); isa<LoadInst>(instruction))
+      instruction.replaceAllUsesWith(first ? first : PoisonValue::get(instruction.getType()));
+    instruction.eraseFromParent();
+  }
+  llvm::PromoteMemToReg(variables, tree);
+}
+
 std::vector<Byte> outputOf(const Program &program) {
   Interpreter machine(program.module());
   machine.call(program.function("main"));
@@ -31,16 +53,9 @@ Program::Program(const std::string &text) {
   parsed = llvm::parseAssemblyString(text, problem, context);
   if (!parsed)
     FAIL(problem.getMessage().str() << "\n" << problem.getLineContents().str());
-  for (Function &function : *parsed) {
-    std::vector<AllocaInst *> variables;
-    for (Instruction &instruction : llvm::instructions(function))
-      if (isa<AllocaInst>(instruction) && instruction.getName().starts_with("var"))
-        variables.push_back(cast<AllocaInst>(&instruction));
-    if (!variables.empty()) {
-      llvm::DominatorTree tree(function);
-      llvm::PromoteMemToReg(variables, tree);
-    }
-  }
+  for (Function &function : *parsed)
+    if (!function.isDeclaration())
+      promoteVariables(function);
   requireValid(*this);
 }
 

@@ -43,3 +43,25 @@ def buffer_copies(kind: str, count: int, computes: bool = False) -> Path:
             lines.append(f"  %w{i} = mul {kind} %v{i}, %v{i}")
         lines.append(f"  store {kind} %{'w' if computes else 'v'}{i}, ptr addrspace(7) %q{i}")
     return write(f"copies{count}{'c' if computes else ''}.ll", AMDGCN + "\n".join(lines) + "\n  ret void\n}\n")
+
+
+@cache
+def private_arrays(functions: int, arrays: int) -> Path:
+    """Arrays that are filled, written and read at run-time indices, on both sides of a branch."""
+    lines = []
+    for function in range(functions):
+        lines.append(f"define amdgpu_kernel void @k{function}(ptr addrspace(1) %out, i32 %i, i32 %j, i1 %c) {{")
+        lines += [f"  %a{n} = alloca [8 x i32], addrspace(5)" for n in range(arrays)]
+        for n in range(arrays):
+            lines.append(f"""  store <8 x i32> zeroinitializer, ptr addrspace(5) %a{n}, align 4
+  br i1 %c, label %then{n}, label %join{n}
+then{n}:
+  %p{n} = getelementptr inbounds [8 x i32], ptr addrspace(5) %a{n}, i32 0, i32 %i
+  store i32 {n}, ptr addrspace(5) %p{n}
+  br label %join{n}
+join{n}:
+  %q{n} = getelementptr inbounds [8 x i32], ptr addrspace(5) %a{n}, i32 0, i32 %j
+  %v{n} = load i32, ptr addrspace(5) %q{n}
+  store volatile i32 %v{n}, ptr addrspace(1) %out""")
+        lines.append("  ret void\n}")
+    return write(f"arrays{functions}x{arrays}.ll", AMDGCN + "\n".join(lines))

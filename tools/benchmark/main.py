@@ -4,13 +4,15 @@ import argparse
 import subprocess
 from collections.abc import Callable, Iterator
 
-from . import accesses, coercion
+from . import accesses, arrays, coercion
 from .measure import ROOT, WORK, Row, need
 
 GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "coercion": coercion.speed,
     "code": coercion.code_size,
     "accesses": accesses.speed,
+    "arrays": arrays.speed,
+    "promoted": arrays.share,
 }
 
 

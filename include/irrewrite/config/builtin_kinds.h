@@ -5,6 +5,10 @@
 #include "irrewrite/config/kind.h"
 #include "irrewrite/rules/coerce_web.h"
 #include "irrewrite/rules/legalize_access.h"
+#include "irrewrite/rules/private_array.h"
+#include "irrewrite/rules/slot_table.h"
+
+#include <set>
 
 namespace irrewrite {
 
@@ -46,10 +50,73 @@ inline Kind legalizeAccessKind() {
            "The most pieces of a block operation that are written out; more make a loop. Default: 16.")});
 }
 
+inline Format<std::vector<TableEntry>> tableFormat() {
+  Format<TableEntry> entry = formats::shorthand(
+      formats::symbol(), &TableEntry::symbol,
+      formats::record<TableEntry>(
+          R"({"symbol": NAME, "offset": BYTES})",
+          {key("symbol", &TableEntry::symbol, formats::symbol(), "A slot or a runtime global.").required(),
+           key("offset", &TableEntry::offset, formats::integer<int64_t>(INT64_MIN, INT64_MAX),
+               "Where in it the word lies. Default: 0.")}));
+  return formats::checked(formats::list(entry), [](const std::vector<TableEntry> &entries) -> Objection {
+    std::set<TableEntry> seen;
+    for (const TableEntry &each : entries)
+      if (!seen.insert(each).second)
+        return inQuotes(each.symbol) + " at offset " + std::to_string(each.offset) + " is listed twice";
+    return std::nullopt;
+  });
+}
+
+inline Kind slotTableKind() {
+  using Options = SlotTableOptions;
+  return makeKind<Options>(
+      "slot-table", "Turns loads of slots and runtime globals into loads from a table that the kernel is handed.",
+      {key("table", &Options::table, tableFormat(),
+           "The leading entries, in order. One that the module lacks keeps its index."),
+       key("slots", &Options::slots, formats::globs(/*mayBeEmpty=*/true),
+           "The slots' names. Needed unless the table lists them."),
+       key("runtime_globals", &Options::runtimeGlobals, formats::globs(/*mayBeEmpty=*/true),
+           "Globals that get an entry for each word that is loaded from them."),
+       key("base", &Options::base, formats::valueSource(), "The table's address.").required(),
+       key("entry_points", &Options::entryPoints, formats::globs(),
+           "The functions that have the argument that base needs. Default: all that are exported."),
+       key("load_as", &Options::loadAs,
+           formats::choice<Options::LoadAs>({{"original", Options::LoadAs::Original}, {"word", Options::LoadAs::Word}}),
+           "Whether loads keep their types, or all become integer loads. Default: original.")},
+      [](Options options, const Kind::Request &request) {
+        bool isComplete = !options.table.empty() || request.requireKey("slots");
+        return isComplete && request.add(std::make_shared<const SlotTable>(std::move(options)));
+      });
+}
+
+inline Kind privateArrayKind() {
+  using Options = PrivateArrayOptions;
+  return makeKind<Options>(
+      "private-array", "Moves private arrays into SSA vectors, or into scratch memory that interleaves the lanes.",
+      {key("mode", &Options::mode,
+           formats::choice<Options::Mode>(
+               {{"vector", Options::Mode::Vector}, {"transposed", Options::Mode::Transposed}}),
+           "Where arrays go. Default: vector."),
+       key("max_bytes", &Options::maxBytes, formats::integer<uint64_t>(0, maxPrivateArrayBytes),
+           "Larger arrays stay. Default: 256 for vector, no limit for transposed."),
+       key("chunk_bytes", &Options::chunkBytes, formats::integer(1, 4096),
+           "Transposed: the bytes that a lane has in a row. Default: 4."),
+       key("lanes", &Options::lanes, formats::valueSource(), "Transposed: the number of lanes."),
+       key("lane_id", &Options::laneId, formats::valueSource(), "Transposed: this lane's number."),
+       key("base", &Options::base, formats::valueSource(), "Transposed: the address of the scratch memory."),
+       key("base_align", &Options::baseAlign, formats::powerOfTwo(4096),
+           "Transposed: what base is aligned to. Default: 4.")},
+      [](const Options &options, const Kind::Request &request) {
+        bool isComplete = options.mode == Options::Mode::Vector ||
+                          (request.requireKey("lanes") && request.requireKey("lane_id") && request.requireKey("base"));
+        return isComplete && request.add(makePrivateArrayRule(options));
+      });
+}
+
 /// A host adds its own kinds to this.
 inline Registry builtinKinds() {
   Registry registry;
-  registry.add(coerceWebKind()).add(legalizeAccessKind());
+  registry.add(coerceWebKind()).add(legalizeAccessKind()).add(slotTableKind()).add(privateArrayKind());
   return registry;
 }
 

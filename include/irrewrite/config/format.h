@@ -192,8 +192,8 @@ inline Format<unsigned> powerOfTwo(int64_t most) {
   return format;
 }
 
-inline Format<Globs> globs() {
-  Format<std::vector<std::string>> patterns = nonEmptyList(text("a glob"));
+inline Format<Globs> globs(bool mayBeEmpty = false) {
+  Format<std::vector<std::string>> patterns = mayBeEmpty ? list(text("a glob")) : nonEmptyList(text("a glob"));
   return {patterns.summary, patterns.schema, [read = patterns.read](const JsonPlace &place, Globs &result) {
             std::vector<std::string> texts;
             if (!read(place, texts))

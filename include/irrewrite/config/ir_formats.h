@@ -3,7 +3,7 @@
 
 #include "irrewrite/config/format.h"
 #include "irrewrite/pattern/layout.h"
-#include "irrewrite/support/type_text.h"
+#include "irrewrite/rewrite/value_source.h"
 
 namespace irrewrite::formats {
 
@@ -19,6 +19,56 @@ inline Objection checkType(const std::string &text) {
 
 inline Format<std::string> type() { return checked(text("a type"), checkType); }
 
+inline Format<std::string> symbol() {
+  return checked(text("a symbol's name"), [](const std::string &name) {
+    return name.empty() || name.find('\0') != std::string::npos ? Objection("a name must not be empty or hold a null")
+                                                                : std::nullopt;
+  });
+}
+
 inline Format<std::vector<unsigned>> addressSpaces() { return nonEmptyList(integer(0, (1 << 24) - 1)); }
+
+inline bool readValueSource(const JsonPlace &place, ValueSource &source);
+
+inline Format<ValueSource> valueSource() {
+  return {
+      R"(a value source: a number, {"global": NAME}, {"argument": N}, {"call": NAME, "type": TYPE} or )"
+      R"({"load": SOURCE, "offset": BYTES, "type": TYPE})",
+      R"({"type": ["integer", "object"], "propertyNames": {"enum": ["global", "argument", "call", "load", "offset", "type"]}})",
+      readValueSource};
+}
+
+inline bool readValueSource(const JsonPlace &place, ValueSource &source) {
+  using Kind = ValueSource::Kind;
+  Format<int64_t> number = integer<int64_t>(INT64_MIN, INT64_MAX);
+  if (place.value.is_number())
+    return number.read(place, source.number);
+
+  Format<std::shared_ptr<const ValueSource>> inner{"", "",
+                                                   [](const JsonPlace &at, std::shared_ptr<const ValueSource> &result) {
+                                                     auto address = std::make_shared<ValueSource>();
+                                                     result = address;
+                                                     return readValueSource(at, *address);
+                                                   }};
+  auto typeKey = [] { return key("type", &ValueSource::type, type(), "The type of the value."); };
+  auto readAs = [&](Kind kind, const std::vector<Key<ValueSource>> &keys) {
+    source.kind = kind;
+    return readKeys(place, keys, source);
+  };
+  if (place.value.contains("global")) {
+    source.type = "ptr";
+    return readAs(Kind::Global, {key("global", &ValueSource::name, symbol(), ""), typeKey()});
+  }
+  if (place.value.contains("argument"))
+    return readAs(Kind::Argument, {key("argument", &ValueSource::number, integer<int64_t>(0, 65535), "")});
+  if (place.value.contains("call"))
+    return readAs(Kind::Call, {key("call", &ValueSource::name, symbol(), ""), typeKey().required()});
+  if (place.value.contains("load"))
+    return readAs(Kind::Load, {key("load", &ValueSource::address, inner, ""),
+                               key("offset", &ValueSource::number, number, ""), typeKey().required()});
+  if (place.value.is_object() && !readKeys(place, {}, source, {"global", "argument", "call", "load", "offset", "type"}))
+    return false;
+  return place.expected(valueSource().summary);
+}
 
 } // namespace irrewrite::formats

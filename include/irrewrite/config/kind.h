@@ -22,6 +22,24 @@ struct Kind {
     StringRef name;
     std::vector<NamedRule> &made;
 
+    const Kind &kind;
+    /// If set, `requireKey` lists here what is missing, and does not fail.
+    std::vector<std::string> *openKeys;
+
+    /// For a key that only some settings need. A shipped set leaves such a key to its user.
+    bool requireKey(StringRef key) const {
+      if (place.value.contains(key.str()))
+        return true;
+      std::string setting = name.str() + "." + key.str();
+      if (openKeys) {
+        openKeys->push_back(setting);
+        return true;
+      }
+      const KeyInfo &info = *llvm::find_if(kind.keys, [&](const KeyInfo &each) { return each.name == key; });
+      return place.fail("the key " + inQuotes(key) + " is missing: " + info.description +
+                        " Give it in the rule or with --set " + setting + "=JSON, as " + info.summary);
+    }
+
     bool add(std::shared_ptr<const Rule> rule, const std::string &suffix = "") const {
       made.push_back({name.str() + suffix, std::move(rule)});
       return true;

@@ -74,6 +74,12 @@ public:
     return *this;
   }
 
+  /// For checking a set that leaves keys to its user: lists them in `keys` and does not fail. Such a set must not run.
+  Loader &allowOpenKeys(std::vector<std::string> &keys) {
+    openKeys = &keys;
+    return *this;
+  }
+
   Result<RuleSet> build() {
     for (const std::vector<Override> *overrides : {&fromFiles, &commandLine})
       for (const Override &each : *overrides)
@@ -299,7 +305,7 @@ private:
     if (!readKeys(place, headerKeys, header, kindKeys) || !kind)
       return false;
     size_t first = rules.size();
-    if (!kind->make({place, namesOf(headerKeys), registry, header.name, rules}))
+    if (!kind->make({place, namesOf(headerKeys), registry, header.name, rules, *kind, openKeys}))
       return false;
     for (NamedRule &rule : llvm::drop_begin(rules, first)) {
       rule.functions = header.functions;
@@ -332,6 +338,7 @@ private:
   std::vector<std::string> including;
   llvm::StringSet<> seen;
   Order top;
+  std::vector<std::string> *openKeys = nullptr;
   std::string error;
 };
 

@@ -20,6 +20,10 @@ inline std::vector<ShippedSet> shippedSets() {
 inline std::optional<StringRef> defaultSetFor(const llvm::Triple &triple) {
   if (triple.getArch() == llvm::Triple::amdgcn)
     return "amdgpu";
+  if (triple.isSPIR() || triple.isSPIRV())
+    return "intel-private";
+  if (triple.getArchName().starts_with("air64"))
+    return "julia-metal";
   return std::nullopt;
 }
 

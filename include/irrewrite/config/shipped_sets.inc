@@ -19,3 +19,41 @@
   ]
 }
 )json"},
+{"intel-private", R"json({
+  "version": 1,
+  "description": "Private arrays as vectors. Run it after inlining and SROA; a later InstCombine tidies the result.",
+  "rules": [
+    {"name": "arrays", "kind": "private-array", "mode": "vector", "max_bytes": 256}
+  ]
+}
+)json"},
+{"intel-scratch", R"json({
+  "version": 1,
+  "description": "Private arrays in interleaved scratch memory. Run it last, after linking and inlining; set scratch.base.",
+  "rules": [
+    {
+      "name": "scratch",
+      "kind": "private-array",
+      "mode": "transposed",
+      "chunk_bytes": 4,
+      "lanes": {"call": "llvm.genx.GenISA.simdSize", "type": "i32"},
+      "lane_id": {"call": "llvm.genx.GenISA.simdLaneId", "type": "i16"}
+    }
+  ]
+}
+)json"},
+{"julia-metal", R"json({
+  "version": 1,
+  "description": "Slots as a table for Julia on Metal. Run it after optimisation; set slots.slots to the slots' names.",
+  "rules": [
+    {
+      "name": "slots",
+      "kind": "slot-table",
+      "runtime_globals": ["jl_*"],
+      // A kernel's first argument points to its state, and the state's second word to the table.
+      "base": {"load": {"argument": 0}, "offset": 8, "type": "ptr addrspace(1)"},
+      "load_as": "original"
+    }
+  ]
+}
+)json"},

@@ -7,6 +7,17 @@ namespace irrewrite {
 
 using Cover = std::vector<Piece>;
 
+/// `length` bytes as a row of `unit`, and then integers of falling powers of two.
+inline Cover evenCover(uint64_t length, Type *unit, const DataLayout &layout) {
+  Cover cover;
+  for (uint64_t offset = 0; offset < length; offset += storeSize(unit, layout)) {
+    if (storeSize(unit, layout) > length - offset)
+      unit = IntegerType::get(unit->getContext(), 8U << llvm::Log2_64(length - offset));
+    cover.push_back({offset, unit});
+  }
+  return cover;
+}
+
 class AccessTypes {
 public:
   struct Entry {

@@ -4,6 +4,8 @@
 #include "irrewrite/support/result.h"
 #include "irrewrite/support/text.h"
 
+#include <numeric>
+
 namespace irrewrite {
 
 inline constexpr unsigned maxTypeNesting = 256;
@@ -47,6 +49,8 @@ inline uint64_t childCount(const Type *aggregate) {
 /// The first reason that `check` finds against `type` or a type inside it. It also objects to nesting that is too
 /// deep, so that all other walks over types may recurse.
 inline Objection checkNestedTypes(Type *type, function_ref<Objection(Type *)> check) {
+  if (!type->isAggregateType())
+    return check(type);
   SmallVector<std::pair<Type *, unsigned>, 8> pending{{type, 0}};
   llvm::SmallDenseMap<Type *, unsigned, 8> deepest;
   while (!pending.empty()) {
@@ -87,6 +91,41 @@ inline Objection checkSplittable(Type *type, const DataLayout &layout) {
       return toText(type) + " is over the limit of " + std::to_string(maxSplitBytes) + " bytes";
     return std::nullopt;
   });
+}
+
+/// Why the bytes of `type` cannot go through integers, if they cannot.
+inline Objection checkHasBits(Type *type, const DataLayout &layout) {
+  return checkNestedTypes(type, [&](Type *inner) -> Objection {
+    Type *scalar = inner->getScalarType();
+    if (inner->isAggregateType() || isPlainBits(inner) ||
+        (scalar->isPointerTy() && !layout.isNonIntegralPointerType(scalar)))
+      return std::nullopt;
+    return toText(scalar) + " cannot be taken apart into bytes";
+  });
+}
+
+/// The scalar type of all leaves of `type`, or null if they differ or there is none.
+inline Type *commonScalar(Type *type) {
+  Type *common = nullptr;
+  auto check = [&](Type *inner) {
+    if (inner->isAggregateType())
+      return Objection();
+    Type *earlier = std::exchange(common, inner->getScalarType());
+    return !earlier || earlier == common ? Objection() : "";
+  };
+  return checkNestedTypes(type, check) ? nullptr : common;
+}
+
+/// A type for `length` bytes from `begin` of a value of `whole`: itself or some of its scalars if they fit, else
+/// integers.
+inline Type *typeForPart(Type *whole, uint64_t begin, uint64_t length, const DataLayout &layout) {
+  if (begin == 0 && length == storeSize(whole, layout) && !whole->isAggregateType())
+    return whole;
+  Type *scalar = whole->isAggregateType() ? nullptr : whole->getScalarType();
+  if (!scalar || !layout.typeSizeEqualsStoreSize(scalar) || std::gcd(begin, length) % storeSize(scalar, layout) != 0)
+    scalar = IntegerType::get(whole->getContext(), 8 * (length > 8 ? std::gcd<uint64_t>(length, 4) : length));
+  uint64_t count = length / storeSize(scalar, layout);
+  return count == 1 ? scalar : FixedVectorType::get(scalar, count);
 }
 
 /// Whether some value in `type` leaves bits of its last byte unused, as an i4 does.

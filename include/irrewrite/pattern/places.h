@@ -37,6 +37,28 @@ inline bool hasRoomBefore(const Use &use) {
   return isa<PHINode>(use.getUser()) ? hasRoomIn(*blockOf(use)) : !userOf(use).isEHPad();
 }
 
+/// Whether `use` is an address that its user writes to.
+inline bool isWrittenThrough(const Use &use) {
+  if (isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst, llvm::AnyMemIntrinsic>(use.getUser()))
+    return use.getOperandNo() == 0;
+  return isa<StoreInst>(use.getUser()) && use.getOperandNo() == 1;
+}
+
+/// Whether `use` is an address that its user reads from or writes to.
+inline bool isAccessedThrough(const Use &use) {
+  return isWrittenThrough(use) || isa<LoadInst>(use.getUser()) ||
+         (isa<llvm::AnyMemTransferInst>(use.getUser()) && use.getOperandNo() == 1);
+}
+
+template <class Kind> std::vector<Value *> instructionsOfKind(Function &function) {
+  std::vector<Value *> found;
+  for (BasicBlock &block : function)
+    for (Instruction &instruction : block)
+      if (isa<Kind>(instruction))
+        found.push_back(&instruction);
+  return found;
+}
+
 /// Whether the Rewriter has erased `instruction`. Its memory lasts until the pending plans are done.
 inline bool isErased(const Instruction &instruction) { return instruction.getParent() == nullptr; }
 

@@ -21,6 +21,15 @@ inline void copyAccessMetadata(const Instruction &from, Instruction &to) {
     to.setMetadata(kind, from.getMetadata(kind));
 }
 
+/// Copies what the metadata of a load says of its value, if `to` loads the same type.
+inline void copyValueMetadata(const LoadInst &from, LoadInst &to) {
+  using Kinds = llvm::LLVMContext;
+  if (from.getType() == to.getType())
+    for (unsigned kind : {Kinds::MD_range, Kinds::MD_nonnull, Kinds::MD_noundef, Kinds::MD_align,
+                          Kinds::MD_dereferenceable, Kinds::MD_dereferenceable_or_null})
+      to.setMetadata(kind, from.getMetadata(kind));
+}
+
 /// One side of a load, a store or a block operation, from which accesses to its parts are made.
 class Access {
 public:

@@ -20,7 +20,7 @@ inline std::optional<uint64_t> constantLength(const llvm::MemIntrinsic &operatio
 /// A value of `type` with `byte` in each of its bytes.
 inline Value *repeatByte(Value *byte, Type *type, Rewriter &rewriter) {
   Builder &builder = rewriter.builder();
-  if (auto *constant = dyn_cast<Constant>(byte); constant && constant->isNullValue())
+  if (isZero(byte))
     return Constant::getNullValue(type);
   uint64_t size = storeSize(type, rewriter.layout());
   unsigned wordBits = 8 * std::gcd<uint64_t>(size, 4);
@@ -31,6 +31,16 @@ inline Value *repeatByte(Value *byte, Type *type, Rewriter &rewriter) {
   for (uint64_t offset = 0; offset < size; offset += wordBits / 8)
     bytes.putLoaded(offset, word);
   return bytes.get({0, type});
+}
+
+/// Puts the pieces of `cover`, with `byte` in each of their bytes.
+inline void fillBytes(Value *byte, ArrayRef<Piece> cover, Pieces &bytes, Rewriter &rewriter) {
+  Value *filling = nullptr;
+  for (Piece piece : cover) {
+    if (!filling || filling->getType() != piece.type)
+      filling = repeatByte(byte, piece.type, rewriter);
+    bytes.put(piece.offset, filling);
+  }
 }
 
 /// A loop over chunks, if there is one, and then the rest.

@@ -36,12 +36,13 @@ public:
       part.frozen = part.value;
   }
 
-  /// Adds the bytes from `begin` to `end` of a scalar or vector that lies at `offset`.
-  void putRange(uint64_t offset, Value *value, uint64_t begin, uint64_t end) {
+  /// Adds the bytes from `begin` to `end` of a scalar or vector that lies at `offset`, which may have wrapped below 0.
+  void putRange(uint64_t offset, Value *value, uint64_t begin, uint64_t end, bool mayBePoison = true) {
     if (begin == end)
       return;
     isSorted &= parts.empty() || parts.back().begin < offset + begin;
-    parts.push_back({offset + begin, offset + end, offset, inWholeBytes(value)});
+    value = inWholeBytes(value);
+    parts.push_back({offset + begin, offset + end, offset, value, mayBePoison ? nullptr : value});
   }
 
   /// Bytes that were never put, and the spare bits of sub-byte values, read as zero.
@@ -199,7 +200,7 @@ private:
       uint64_t from = std::max(begin, part.begin);
       uint64_t to = std::min(end, part.end);
       uint64_t grain = grainOf(part.value->getType());
-      bool isMerged = found.size() > 1 || (from - part.origin) / grain != (to - 1 - part.origin) / grain;
+      bool isMerged = to - from != end - begin || (from - part.origin) / grain != (to - 1 - part.origin) / grain;
       auto [lanes, start] = lanesAt(part, from, to, isMerged);
       uint64_t size = sizeOf(lanes->getType());
       Value *bits = reinterpret(lanes, integerOf(size));
@@ -219,5 +220,12 @@ private:
   SmallVector<Part, 8> parts;
   bool isSorted = true;
 };
+
+/// The bytes of `value` as `type`.
+inline Value *reinterpret(Value *value, Type *type, Rewriter &rewriter) {
+  Pieces bytes(rewriter);
+  bytes.put(0, value);
+  return bytes.get({0, type});
+}
 
 } // namespace irrewrite

@@ -13,13 +13,17 @@ namespace irrewrite {
 
 /// What becomes of a sink.
 struct SinkOutcome {
-  bool stays;
-  Value *replacement;
+  enum class Kind { RestoreOperands, Keep, Replace };
+
+  Kind kind;
+  Value *replacement = nullptr;
 
   /// It stays, and gets its operands back in their old form.
-  static SinkOutcome restoreOperands() { return {true, nullptr}; }
-  static SinkOutcome replaceWith(Value *value) { return {false, value}; }
-  static SinkOutcome erase() { return {false, nullptr}; }
+  static SinkOutcome restoreOperands() { return {Kind::RestoreOperands}; }
+  /// It stays as it is, and so do the old members that it still uses.
+  static SinkOutcome keep() { return {Kind::Keep}; }
+  static SinkOutcome replaceWith(Value *value) { return {Kind::Replace, value}; }
+  static SinkOutcome erase() { return {Kind::Replace}; }
 };
 
 /// `Carried` stands for one value of the web. It is usually a `Value *` (see `Representation`), but can be symbolic
@@ -36,7 +40,7 @@ public:
   /// A member other than a phi or select, given its web operands.
   virtual Carried step(Instruction &member, ArrayRef<Carried> operands, Rewriter &rewriter) = 0;
 
-  /// Runs once per sink instruction, given its web operands.
+  /// Runs once per sink instruction, given its web operands. A phi can only be kept or have its operands restored.
   virtual SinkOutcome leave(const WebNode & /*sink*/, ArrayRef<Carried> /*operands*/, Rewriter & /*rewriter*/) {
     return SinkOutcome::restoreOperands();
   }
@@ -198,13 +202,14 @@ private:
   void leave(const WebNode &sink) {
     SmallVector<Carried, 2> operands = operandsOf(sink);
     bool isPhi = isa<PHINode>(sink.instruction);
-    if (!isPhi) {
-      rewriter.before(*sink.instruction);
-      if (SinkOutcome outcome = representation.leave(sink, operands, rewriter); !outcome.stays) {
-        replaced.emplace_back(sink.instruction, outcome.replacement);
-        return;
-      }
-    }
+    rewriter.before(*sink.instruction);
+    SinkOutcome outcome = representation.leave(sink, operands, rewriter);
+    if (outcome.kind == SinkOutcome::Kind::Keep)
+      kept.push_back(&sink);
+    if (outcome.kind == SinkOutcome::Kind::Replace)
+      replaced.emplace_back(sink.instruction, outcome.replacement);
+    if (outcome.kind != SinkOutcome::Kind::RestoreOperands)
+      return;
     for (size_t i = 0; i < operands.size(); ++i) {
       // Sinks come in program order, so the first in a block serves the rest. A phi reads at the block's end.
       Use &use = sink.use(i);
@@ -230,8 +235,16 @@ private:
       else
         rewriter.erase(*sink);
     }
-    for (const WebNode &member : llvm::reverse(web.members))
-      rewriter.erase(*member.instruction);
+    std::vector<bool> isKept(rebuilt.size());
+    while (!kept.empty())
+      for (Use &use : kept.pop_back_val()->uses())
+        if (std::optional<unsigned> member = web.indexOf(use); member && !isKept[*member]) {
+          isKept[*member] = true;
+          kept.push_back(&web.members[*member]);
+        }
+    for (size_t member = rebuilt.size(); member-- > 0;)
+      if (!isKept[member])
+        rewriter.erase(*web.members[member].instruction);
   }
 
   const Web &web;
@@ -239,6 +252,7 @@ private:
   Rewriter &rewriter;
   std::vector<std::optional<Carried>> rebuilt;
   std::vector<bool> isOpen;
+  SmallVector<const WebNode *, 4> kept;
   std::vector<std::pair<PHINode *, PHINode *>> phis;
   llvm::SmallDenseMap<Value *, Carried, 4> entered;
   llvm::SmallDenseMap<std::pair<Value *, BasicBlock *>, Value *, 4> restored, restoredAtEnd;

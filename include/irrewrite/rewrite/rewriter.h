@@ -7,8 +7,11 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/TargetFolder.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 namespace irrewrite {
 
@@ -73,6 +76,13 @@ public:
 
   Builder &atStart(BasicBlock &block, const llvm::DebugLoc &location) {
     return moveTo(block, block.getFirstInsertionPt(), location);
+  }
+
+  /// Ahead of all of `function`'s code, on no source line.
+  Builder &atEntry(Function &function) {
+    llvm::DISubprogram *scope = function.getSubprogram();
+    return atStart(function.getEntryBlock(),
+                   scope ? llvm::DILocation::get(function.getContext(), 0, 0, scope) : nullptr);
   }
 
   // Edits.
@@ -165,6 +175,41 @@ public:
     moveTo(*tail, next.getIterator(), emit.getCurrentDebugLocation());
   }
 
+  /// Replaces `old` by a global like it that holds `contents`, which may have another type. For module rules.
+  GlobalVariable &replaceGlobal(GlobalVariable &old, Type *type, Constant *contents) {
+    noteGlobalChange();
+    auto *made = new GlobalVariable(target, type, old.isConstant(), old.getLinkage(), contents, "", &old,
+                                    old.getThreadLocalMode(), old.getAddressSpace());
+    made->copyAttributesFrom(&old);
+    made->setComdat(old.getComdat());
+    made->setAlignment(old.getPointerAlignment(layout()));
+    made->copyMetadata(&old, 0);
+    made->takeName(&old);
+    old.replaceAllUsesWith(made);
+    old.eraseFromParent();
+    return *made;
+  }
+
+  /// Deletes globals that only each other, `llvm.used` and what was erased refer to. For module rules.
+  void eraseGlobals(ArrayRef<llvm::GlobalValue *> globals) {
+    if (globals.empty())
+      return;
+    eraseDead();
+    noteGlobalChange();
+    llvm::SmallPtrSet<const Constant *, 8> doomed(globals.begin(), globals.end());
+    if (llvm::any_of(globals, [](llvm::GlobalValue *global) { return !global->use_empty(); }))
+      llvm::removeFromUsedLists(target, [&](Constant *used) { return doomed.count(used) != 0; });
+    current.functions.remove_if([&](Function *function) { return doomed.count(function) != 0; });
+    for (llvm::GlobalValue *global : globals) {
+      global->replaceAllUsesWith(PoisonValue::get(global->getType()));
+      global->eraseFromParent();
+    }
+  }
+
+  /// Turns `variable`, which is only loaded and stored whole, into SSA values when a function rule's turn ends. One
+  /// promotion for all is linear, where one for each is not.
+  void promoteLater(AllocaInst &variable) { toPromote.push_back(&variable); }
+
   /// Records a change that was made by one of LLVM's utilities.
   void noteChange(Function &function, bool cfg = false) {
     if (current.functions.empty() || current.functions.back() != &function)
@@ -202,16 +247,18 @@ public:
     for (Instruction *instruction : current.created)
       if (!isErased(*instruction) && instruction->use_empty())
         maybeDead.push_back(instruction);
-    while (!maybeDead.empty()) {
-      Instruction *instruction = maybeDead.pop_back_val();
-      if (isErased(*instruction))
-        continue;
-      if (instruction->use_empty() && llvm::isInstructionTriviallyDead(instruction))
-        erase(*instruction);
-      else if (instruction->hasOneUse())
-        touch(*instruction->user_back());
-    }
+    eraseDead();
     return current;
+  }
+
+  bool hasPromotions() const { return !toPromote.empty(); }
+
+  /// `tree` is for the one function whose allocas are waiting.
+  void promote(llvm::DominatorTree &tree) {
+    noteChange(*tree.getRoot()->getParent());
+    llvm::erase_if(toPromote, [](const AllocaInst *variable) { return isErased(*variable); });
+    llvm::PromoteMemToReg(toPromote, tree);
+    toPromote.clear();
   }
 
   /// Frees erased instructions. Until then plans and queues may point at them, and no address is reused.
@@ -234,6 +281,18 @@ private:
     emit.SetInsertPoint(&block, position);
     emit.SetCurrentDebugLocation(location);
     return emit;
+  }
+
+  void eraseDead() {
+    while (!maybeDead.empty()) {
+      Instruction *instruction = maybeDead.pop_back_val();
+      if (isErased(*instruction))
+        continue;
+      if (instruction->use_empty() && llvm::isInstructionTriviallyDead(instruction))
+        erase(*instruction);
+      else if (instruction->hasOneUse())
+        touch(*instruction->user_back());
+    }
   }
 
   /// Splits a block before `next`, and returns the first half without a terminator.
@@ -271,6 +330,7 @@ private:
   Builder emit;
   SmallVector<Instruction *, 16> maybeDead;
   std::vector<Instruction *> erased;
+  std::vector<AllocaInst *> toPromote;
   llvm::SmallSetVector<Function *, 4> calledIntrinsics;
 };
 

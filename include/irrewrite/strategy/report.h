@@ -72,11 +72,6 @@ inline std::vector<RefusalText> describeRefusals(const Report &report, const Mod
   return texts;
 }
 
-/// Symbol and file names need not be UTF-8, and JSON must be.
-inline llvm::json::Value jsonText(StringRef text) {
-  return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
-}
-
 /// One element of a report file's `inputs`.
 inline llvm::json::Object toJson(StringRef file, const Report &report, ArrayRef<RefusalText> refusals) {
   llvm::json::Array rules;

@@ -58,8 +58,14 @@ private:
   }
 
   bool runModuleRule(Part &part) {
-    bool changed = session.give(*part.moduleRule, nullptr, {}, *this, part.refusals).rewrote;
-    session.rewriter.releaseErased();
+    bool changed = false;
+    for (bool again = true; again && !session.hasStopped();) {
+      part.refusals.clear();
+      Session::TurnResult turn = session.give(*part.moduleRule, nullptr, {}, *this, part.refusals);
+      session.rewriter.releaseErased();
+      changed |= turn.rewrote;
+      again = turn.rewrote && turn.wantsRetry;
+    }
     return changed;
   }
 

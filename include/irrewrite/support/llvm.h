@@ -57,6 +57,8 @@ using llvm::Type;
 using llvm::Use;
 using llvm::Value;
 
+inline bool isZero(const Value *value) { return isa<Constant>(value) && cast<Constant>(value)->isNullValue(); }
+
 inline Instruction &userOf(const Use &use) { return *cast<Instruction>(use.getUser()); }
 
 } // namespace irrewrite

@@ -5,6 +5,7 @@
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/ModuleSlotTracker.h>
+#include <llvm/Support/JSON.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace irrewrite {
@@ -17,6 +18,11 @@ inline std::string toText(const Type *type) {
 }
 
 inline std::string inQuotes(StringRef name) { return "'" + name.str() + "'"; }
+
+/// Symbol and file names need not be UTF-8, and JSON must be.
+inline std::string jsonText(StringRef text) {
+  return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
+}
 
 /// The function that `value` lives in or is, if any.
 inline const Function *functionOf(const Value &value) {

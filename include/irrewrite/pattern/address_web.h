@@ -1,0 +1,238 @@
+// A web of addresses: which object each one points into, and at what offset, through GEPs, casts, phis and selects.
+#pragma once
+
+#include "irrewrite/pattern/gep_chain.h"
+#include "irrewrite/pattern/web.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/KnownBits.h>
+
+namespace irrewrite {
+
+class AddressShape : public WebShape {
+public:
+  bool through(const Instruction &instruction) const override {
+    if (!instruction.getType()->isPointerTy())
+      return false;
+    if (const auto *gep = dyn_cast<llvm::GEPOperator>(&instruction))
+      return LinearOffset::isLinear(*gep, instruction.getModule()->getDataLayout());
+    // An offset may need code on each edge.
+    if (const auto *phi = dyn_cast<PHINode>(&instruction))
+      return llvm::all_of(phi->blocks(), [](const BasicBlock *from) { return hasRoomIn(*from); });
+    return isa<SelectInst>(instruction) || isPointerCast(instruction);
+  }
+
+  bool carries(const Use &use) const override { return use->getType()->isPointerTy(); }
+};
+
+/// A source as an object and an offset. Only a constant can be a chain of its own.
+inline GepChain resolveSource(Value &source, const DataLayout &layout) {
+  return gepChain(source, layout, [](const llvm::User &link, const GepChain &) { return isa<Constant>(link); });
+}
+
+/// Moves a constant factor out of a term's index, so that `gep i8, (i * 12 + 4)` has the stride 12.
+inline void extractFactor(LinearOffset &offset, LinearOffset::Term &term) {
+  namespace pm = llvm::PatternMatch;
+  Value *index = term.index;
+  pm::match(index, pm::m_SExt(pm::m_Value(index)));
+  // Wrapping at the offset's own width is part of its arithmetic. Wrapping in a narrower index is not.
+  bool mayWrap = false;
+  auto commutesWithWidening = [&](Value *step) {
+    bool isExact = cast<llvm::OverflowingBinaryOperator>(step)->hasNoSignedWrap();
+    mayWrap |= !isExact;
+    return isExact || step->getType()->getIntegerBitWidth() >= offset.bits;
+  };
+  const APInt *addend = nullptr;
+  const APInt *factor = nullptr;
+  Value *product = index;
+  Value *inner = nullptr;
+  bool isOr = pm::match(index, pm::m_Or(pm::m_Value(product), pm::m_APInt(addend)));
+  if (!isOr && !(pm::match(index, pm::m_Add(pm::m_Value(product), pm::m_APInt(addend))) && commutesWithWidening(index)))
+    std::tie(product, addend) = std::pair(index, nullptr);
+  bool isShift = pm::match(product, pm::m_Shl(pm::m_Value(inner), pm::m_APInt(factor)));
+  if ((!isShift && !pm::match(product, pm::m_Mul(pm::m_Value(inner), pm::m_APInt(factor)))) ||
+      !factor->isStrictlyPositive() || !factor->ult(isShift ? 24 : 1 << 24) || term.stride >> 32 ||
+      !commutesWithWidening(product))
+    return;
+  uint64_t times = isShift ? uint64_t{1} << factor->getZExtValue() : factor->getZExtValue();
+  if (isOr && (addend->isNegative() || addend->uge(powerOfTwoFactor(times))))
+    return;
+  offset.add(addend ? addend->sextOrTrunc(64).getZExtValue() * term.stride : 0);
+  offset.mayWrap |= mayWrap || (addend && !isOr);
+  term = {inner, term.stride * times};
+}
+
+/// Adds what a member of an address web, other than a phi or select, adds to its operand.
+inline void advance(LinearOffset &offset, const Instruction &member, const DataLayout &layout) {
+  size_t older = offset.terms.size();
+  if (const auto *gep = dyn_cast<llvm::GEPOperator>(&member))
+    offset.addGep(*gep, layout);
+  for (LinearOffset::Term &term : llvm::drop_begin(offset.terms, older))
+    extractFactor(offset, term);
+}
+
+/// An offset is `residue` plus a multiple of `modulus`. With a modulus of 0 it is exactly `residue`.
+struct Congruence {
+  int64_t residue = 0;
+  uint64_t modulus = 0;
+
+  /// What this says modulo `unit`. An access whose offset is a multiple of `align` may say more.
+  Congruence within(uint64_t unit, Align align = Align()) const {
+    uint64_t own = std::gcd(modulus, unit);
+    uint64_t aligned = std::gcd(align.value(), unit);
+    return aligned > own ? Congruence{0, aligned} : Congruence{static_cast<int64_t>(floorMod(residue, own)), own};
+  }
+};
+
+inline Congruence congruenceOf(const LinearOffset &offset, const DataLayout &layout) {
+  uint64_t modulus = 0;
+  for (const LinearOffset::Term &term : offset.terms) {
+    unsigned zeros = term.stride >> 32 ? 0 : llvm::computeKnownBits(term.index, layout).countMinTrailingZeros();
+    modulus = std::gcd(modulus, term.stride << std::min(zeros, 16U));
+  }
+  return {offset.constant, offset.mayWrap ? powerOfTwoFactor(modulus) : modulus};
+}
+
+/// An address is one of `objects`, plus `constant`, plus a multiple of `stride`, in wrapping arithmetic.
+struct AddressFact {
+  static constexpr size_t maxObjects = 8;
+
+  SmallVector<Value *, 1> objects; ///< Empty for poison. With more than `maxObjects`, not all are listed.
+  int64_t constant = 0;
+  uint64_t stride = 0;
+  bool mayWrap = false;
+  bool isMerged = false; ///< A phi or select chose between offsets.
+
+  bool join(const AddressFact &other) {
+    if (objects.empty() || other.objects.empty()) {
+      *this = objects.empty() ? other : *this;
+      return !other.objects.empty();
+    }
+    auto before = std::tuple(objects.size(), stride, mayWrap, isMerged);
+    for (Value *object : other.objects)
+      if (objects.size() <= maxObjects && !llvm::is_contained(objects, object))
+        objects.push_back(object);
+    uint64_t distance = static_cast<uint64_t>(std::max(constant, other.constant)) -
+                        static_cast<uint64_t>(std::min(constant, other.constant));
+    stride = std::gcd(std::gcd(stride, other.stride), distance);
+    mayWrap |= other.mayWrap;
+    isMerged |= other.isMerged || distance != 0;
+    return before != std::tuple(objects.size(), stride, mayWrap, isMerged);
+  }
+};
+
+/// The facts of a web with an AddressShape. It refers to `web`.
+class AddressFacts {
+public:
+  AddressFacts(const Web &web, const DataLayout &layout) : web(web), layout(layout) {
+    // Every object fits the narrowest address space that it is reached through.
+    for (const std::vector<WebNode> *nodes : {&web.members, &web.sinks})
+      for (const WebNode &node : *nodes)
+        for (Use &use : node.uses())
+          bits =
+              std::min(bits, isa<Constant>(*use) ? resolveSource(*use, layout).offset.bits : offsetBits(*use, layout));
+    facts = solveFacts<AddressFact>(
+        web, [&](Value &source) { return of(source); },
+        [&](const Use &use, AddressFact fact) {
+          LinearOffset offset{bits, fact.constant, {}, fact.mayWrap};
+          advance(offset, userOf(use), layout);
+          return withOffset(std::move(fact), offset);
+        });
+  }
+
+  const Web &web;
+  const DataLayout &layout;
+  unsigned bits = 64; ///< The width of the web's offsets.
+
+  /// `address` is a member or a source.
+  AddressFact of(Value &address) const {
+    if (std::optional<unsigned> member = web.indexOf(&address))
+      return facts[*member];
+    GepChain chain = source(address);
+    return isa<llvm::UndefValue>(chain.base) ? AddressFact() : withOffset({{chain.base}}, chain.offset);
+  }
+
+  GepChain source(Value &address) const {
+    GepChain chain = resolveSource(address, layout);
+    chain.offset.bits = bits;
+    chain.offset.add(0);
+    return chain;
+  }
+
+private:
+  static AddressFact withOffset(AddressFact fact, const LinearOffset &offset) {
+    fact.constant = offset.constant;
+    fact.stride = std::gcd(fact.stride, offset.commonStride());
+    fact.mayWrap = offset.mayWrap;
+    return fact;
+  }
+
+  std::vector<AddressFact> facts;
+};
+
+/// Traces uses of an address web back to its sources. It passes each member once for each offset that is added after
+/// it, so tracing all sinks is linear even where thousands of objects meet.
+class OriginTracer {
+public:
+  struct Origin {
+    Value *object;
+    std::optional<int64_t> offset; ///< Nothing if it depends on run-time values.
+    Instruction *entersAt;
+  };
+
+  /// Without `tracksOffsets`, every offset is unknown.
+  OriginTracer(const Web &web, const DataLayout &layout, bool tracksOffsets)
+      : web(web), layout(layout), tracksOffsets(tracksOffsets), added(web.members.size()),
+        isBlurred(web.members.size()) {}
+
+  /// Reports the origins of `use` that no earlier trace has reported by the same way.
+  void trace(Use &use, function_ref<void(const Origin &)> report) {
+    SmallVector<std::pair<Use *, std::optional<int64_t>>, 8> pending{
+        {&use, tracksOffsets ? std::optional<int64_t>(0) : std::nullopt}};
+    while (!pending.empty()) {
+      auto [next, later] = pending.pop_back_val();
+      std::optional<unsigned> member = web.indexOf(*next);
+      if (!member) {
+        if (GepChain chain = resolveSource(**next, layout); !isa<llvm::UndefValue>(chain.base))
+          report({chain.base, sum(chain.offset, later), &userOf(*next)});
+      } else if (isNew(*member, later)) {
+        LinearOffset own{offsetBits(**next, layout), 0, {}};
+        advance(own, *web.members[*member].instruction, layout);
+        for (Use &operand : web.members[*member].uses())
+          pending.emplace_back(&operand, sum(own, later));
+      }
+    }
+  }
+
+  /// The constant offsets that are added between `member` and the traced uses.
+  ArrayRef<int64_t> offsetsAfter(const Value &member) const { return added[*web.indexOf(&member)]; }
+
+private:
+  /// A loop that steps a pointer would add offsets for ever.
+  static constexpr size_t maxOffsets = 64;
+
+  static std::optional<int64_t> sum(const LinearOffset &offset, std::optional<int64_t> later) {
+    return later && offset.isConstant() ? std::optional(offset.plus(*later).constant) : std::nullopt;
+  }
+
+  bool isNew(unsigned member, std::optional<int64_t> &later) {
+    if (later && llvm::is_contained(added[member], *later))
+      return false;
+    if (later && added[member].size() < maxOffsets) {
+      added[member].push_back(*later);
+      return true;
+    }
+    later.reset();
+    return !std::exchange(isBlurred[member], 1);
+  }
+
+  const Web &web;
+  const DataLayout &layout;
+  bool tracksOffsets;
+  std::vector<SmallVector<int64_t, 1>> added;
+  std::vector<char> isBlurred;
+};
+
+} // namespace irrewrite

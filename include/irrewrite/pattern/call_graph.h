@@ -1,0 +1,112 @@
+// Who calls whom.
+#pragma once
+
+#include "irrewrite/support/llvm.h"
+
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/IR/InstIterator.h>
+
+#include <deque>
+
+namespace irrewrite {
+
+/// The call that `use` is the callee of, if it calls the function with its own type.
+inline CallBase *asDirectCall(const Use &use) {
+  auto *call = dyn_cast<CallBase>(use.getUser());
+  return call && call->isCallee(&use) && call->getCalledFunction() ? call : nullptr;
+}
+
+/// Whether `function` may be reached other than by a direct call in its module or by its exported name.
+inline bool isAddressTaken(const Function &function) {
+  return function.hasAddressTaken(nullptr, /*IgnoreCallbackUses=*/false, /*IgnoreAssumeLikeCalls=*/true,
+                                  /*IgnoreLLVMUsed=*/true);
+}
+
+struct CallNode {
+  Function *function;              ///< Null for the node that stands for every indirect call.
+  std::vector<CallNode *> callees; ///< One for each call, in program order.
+  bool isRecursive = false;
+};
+
+} // namespace irrewrite
+
+template <> struct llvm::GraphTraits<irrewrite::CallNode *> {
+  using NodeRef = irrewrite::CallNode *;
+  using ChildIteratorType = std::vector<NodeRef>::iterator;
+  static NodeRef getEntryNode(NodeRef node) { return node; }
+  // NOLINTBEGIN(readability-identifier-naming): LLVM's names.
+  static ChildIteratorType child_begin(NodeRef node) { return node->callees.begin(); }
+  static ChildIteratorType child_end(NodeRef node) { return node->callees.end(); }
+  // NOLINTEND(readability-identifier-naming)
+};
+
+namespace irrewrite {
+
+/// The calls among the definitions that `includes` accepts. An indirect call may reach each whose address is taken.
+/// The module is taken to be the whole program, which is where this differs from llvm::CallGraph.
+class CallGraph {
+public:
+  CallGraph(Module &module, function_ref<bool(const Function &)> includes) {
+    CallNode root{nullptr, {&indirect}};
+    for (Function &function : module)
+      if (!function.isDeclaration() && includes(function))
+        root.callees.push_back(byFunction[&function] = &nodes.emplace_back(CallNode{&function, {}}));
+    for (CallNode &node : nodes) {
+      if (isAddressTaken(*node.function))
+        indirect.callees.push_back(&node);
+      for (Instruction &instruction : llvm::instructions(*node.function))
+        if (auto *call = dyn_cast<CallBase>(&instruction); call && !call->isInlineAsm())
+          if (CallNode *callee = call->getCalledFunction() ? find(*call->getCalledFunction()) : &indirect)
+            node.callees.push_back(callee);
+    }
+    for (auto group = llvm::scc_begin(&root); !group.isAtEnd(); ++group) {
+      if (group->front() == &root)
+        continue;
+      groups.push_back(*group);
+      for (CallNode *node : *group)
+        node->isRecursive = group.hasCycle();
+    }
+  }
+  CallGraph(const CallGraph &) = delete;
+  CallGraph &operator=(const CallGraph &) = delete;
+
+  CallNode *find(const Function &function) const { return byFunction.lookup(&function); }
+
+  /// Groups of functions that call each other, callees before their callers. `indirect` and all that it reaches lead.
+  ArrayRef<std::vector<CallNode *>> calleesFirst() const { return groups; }
+
+  CallNode indirect{nullptr, {}};
+
+private:
+  std::deque<CallNode> nodes;
+  DenseMap<const Function *, CallNode *> byFunction;
+  std::vector<std::vector<CallNode *>> groups;
+};
+
+/// Gives each function a frame of `sizeOf` bytes that overlaps none of its callers', and returns where each starts.
+/// Recursive functions must have none.
+inline DenseMap<const Function *, uint64_t> stackFrames(const CallGraph &graph,
+                                                        function_ref<uint64_t(const Function &)> sizeOf) {
+  DenseMap<const CallNode *, uint64_t> above;
+  DenseMap<const Function *, uint64_t> starts;
+  uint64_t floor = 0;
+  uint64_t top = 0;
+  for (const std::vector<CallNode *> &group : llvm::reverse(graph.calleesFirst())) {
+    // A function whose address is known may be called back from anywhere.
+    if (llvm::is_contained(group, &graph.indirect))
+      floor = top;
+    uint64_t start = floor;
+    for (const CallNode *node : group)
+      start = std::max(start, above.lookup(node));
+    for (const CallNode *node : group) {
+      uint64_t end = start + (node->function ? sizeOf(*node->function) : 0);
+      starts[node->function] = start;
+      top = std::max(top, end);
+      for (const CallNode *callee : node->callees)
+        above[callee] = std::max(above.lookup(callee), end);
+    }
+  }
+  return starts;
+}
+
+} // namespace irrewrite

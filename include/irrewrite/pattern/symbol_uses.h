@@ -1,0 +1,55 @@
+// Where a module uses some of its globals, through constants of any depth, in an order that use lists do not affect.
+#pragma once
+
+#include "irrewrite/support/llvm.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/IR/InstIterator.h>
+
+namespace irrewrite {
+
+class SymbolUses {
+public:
+  void add(Constant &symbol) {
+    SmallVector<Constant *, 8> pending{&symbol};
+    while (!pending.empty()) {
+      Constant *constant = pending.pop_back_val();
+      if (!constants.insert(constant).second)
+        continue;
+      for (llvm::User *user : constant->users()) {
+        if (auto *instruction = dyn_cast<Instruction>(user))
+          functions.insert(instruction->getFunction());
+        else if (auto *global = dyn_cast<llvm::GlobalValue>(user))
+          holders.insert(global);
+        else
+          pending.push_back(cast<Constant>(user));
+      }
+    }
+  }
+
+  /// Whether `value` is one of the symbols, or a constant that is made from one.
+  bool mentions(const Value &value) const { return isa<Constant>(value) && constants.count(cast<Constant>(&value)); }
+
+  bool occurIn(const Function &function) const { return functions.count(&function); }
+
+  /// Whether an initialiser, an aliasee or the like mentions a symbol.
+  bool areHeldBy(const llvm::GlobalValue &global) const { return holders.count(&global); }
+
+  /// The operands in `function` that mention a symbol, in program order.
+  std::vector<Use *> in(Function &function) const {
+    std::vector<Use *> uses;
+    if (occurIn(function))
+      for (Instruction &instruction : llvm::instructions(function))
+        for (Use &use : instruction.operands())
+          if (mentions(*use))
+            uses.push_back(&use);
+    return uses;
+  }
+
+private:
+  llvm::DenseSet<const Constant *> constants;
+  llvm::DenseSet<const Function *> functions;
+  llvm::DenseSet<const llvm::GlobalValue *> holders;
+};
+
+} // namespace irrewrite

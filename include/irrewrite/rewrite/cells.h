@@ -1,0 +1,128 @@
+// Any access, at a constant or run-time offset, to storage that can be read and written only in whole cells.
+#pragma once
+
+#include "irrewrite/rewrite/offsets.h"
+#include "irrewrite/rewrite/pieces.h"
+
+namespace irrewrite {
+
+/// A cell that an access overlaps.
+struct Cell {
+  int64_t begin; ///< From the start of the access; negative if that lies inside the cell.
+  Type *type;
+  /// If not 0, only this many bytes from `begin` on are meant, and only run time knows where in the cell they are.
+  uint64_t floatingBytes = 0;
+
+  bool operator==(const Cell &other) const {
+    return begin == other.begin && type == other.type && floatingBytes == other.floatingBytes;
+  }
+
+  /// Whether a store of `size` bytes leaves some of this cell as it is.
+  bool isPartOf(uint64_t size, const DataLayout &layout) const {
+    return floatingBytes || begin < 0 || static_cast<uint64_t>(begin) + storeSize(type, layout) > size;
+  }
+};
+
+/// Cuts `size` bytes at each multiple of `known.modulus`, and calls `visit` with the start and length of each cut.
+template <class Visit> void forEachCut(Congruence known, uint64_t size, Visit visit) {
+  for (uint64_t begin = 0; begin < size;) {
+    uint64_t length = std::min(size - begin, known.modulus - (known.residue + begin) % known.modulus);
+    visit(begin, length);
+    begin += length;
+  }
+}
+
+/// The cells of an array of `type` that `size` bytes overlap. `known` is their offset within a cell.
+inline SmallVector<Cell, 4> uniformCells(Type *type, Congruence known, uint64_t size, const DataLayout &layout) {
+  SmallVector<Cell, 4> cells;
+  bool isFloating = known.modulus < storeSize(type, layout);
+  forEachCut(known, size, [&](uint64_t begin, uint64_t length) {
+    cells.push_back(isFloating ? Cell{static_cast<int64_t>(begin), type, length}
+                               : Cell{begin ? static_cast<int64_t>(begin) : -known.residue, type});
+  });
+  return cells;
+}
+
+class CellStorage {
+public:
+  explicit CellStorage(Rewriter &rewriter)
+      : rewriter(rewriter), builder(rewriter.builder()), layout(rewriter.layout()) {}
+  virtual ~CellStorage() = default;
+
+  /// Adds the `size` bytes at `offset`, which lie in `cells`, to `bytes`.
+  void read(const LinearOffset &offset, ArrayRef<Cell> cells, uint64_t size, Pieces &bytes) {
+    for (const Cell &cell : cells) {
+      LinearOffset at = offset.plus(cell.begin);
+      Value *value = load(at, cell);
+      if (cell.floatingBytes)
+        value = builder.CreateTrunc(builder.CreateLShr(asInteger(value), shiftOf(at, cell)),
+                                    builder.getIntNTy(8 * cell.floatingBytes));
+      uint64_t end = std::min(storeSize(value->getType(), layout), size - cell.begin);
+      bytes.putRange(cell.begin, value, cell.begin < 0 ? -cell.begin : 0, end, holdsPoison());
+    }
+  }
+
+  /// Writes the first `size` of `bytes`. A cell that they cover in part is read first, and both sides are frozen, so
+  /// that neither's undefined bits spoil the other's.
+  void write(const LinearOffset &offset, ArrayRef<Cell> cells, uint64_t size, Pieces &bytes) {
+    for (const Cell &cell : cells) {
+      LinearOffset at = offset.plus(cell.begin);
+      Value *value = nullptr;
+      if (!cell.isPartOf(size, layout))
+        value = bytes.get({static_cast<uint64_t>(cell.begin), cell.type});
+      else
+        value = cell.floatingBytes ? mergeFloating(at, cell, bytes) : mergeFixed(at, cell, size, bytes);
+      store(at, cell, value);
+    }
+  }
+
+protected:
+  /// `at` is the offset of a byte in `cell`: of its first, unless the cell is floating.
+  virtual Value *load(const LinearOffset &at, const Cell &cell) = 0;
+  virtual void store(const LinearOffset &at, const Cell &cell, Value *value) = 0;
+  /// Memory that is read in other pieces is taken to hold no poison. Registers may.
+  virtual bool holdsPoison() const = 0;
+
+  Rewriter &rewriter;
+  Builder &builder;
+  const DataLayout &layout;
+
+private:
+  Value *asInteger(Value *value) {
+    return reinterpret(value, builder.getIntNTy(8 * storeSize(value->getType(), layout)), rewriter);
+  }
+
+  Value *shiftOf(const LinearOffset &at, const Cell &cell) {
+    uint64_t size = storeSize(cell.type, layout);
+    Value *byte = builder.CreateZExtOrTrunc(remainder(at, size, builder), builder.getIntNTy(8 * size));
+    if (layout.isBigEndian())
+      byte = builder.CreateSub(ConstantInt::get(byte->getType(), size - cell.floatingBytes), byte);
+    return builder.CreateShl(byte, 3);
+  }
+
+  Value *mergeFixed(const LinearOffset &at, const Cell &cell, uint64_t size, Pieces &bytes) {
+    uint64_t whole = storeSize(cell.type, layout);
+    uint64_t first = cell.begin < 0 ? -cell.begin : 0;
+    uint64_t last = std::min(whole, size - cell.begin);
+    Value *old = rewriter.freeze(load(at, cell));
+    Pieces merged(rewriter);
+    merged.putRange(0, old, 0, first);
+    merged.put(first, bytes.get({cell.begin + first, builder.getIntNTy(8 * (last - first))}));
+    merged.putRange(0, old, last, whole);
+    return merged.get({0, cell.type});
+  }
+
+  Value *mergeFloating(const LinearOffset &at, const Cell &cell, Pieces &bytes) {
+    Value *old = asInteger(rewriter.freeze(load(at, cell)));
+    Value *shift = shiftOf(at, cell);
+    Value *part =
+        rewriter.freeze(bytes.get({static_cast<uint64_t>(cell.begin), builder.getIntNTy(8 * cell.floatingBytes)}));
+    Value *mask =
+        builder.CreateShl(builder.CreateZExt(Constant::getAllOnesValue(part->getType()), old->getType()), shift);
+    Value *kept = builder.CreateAnd(old, builder.CreateNot(mask));
+    return reinterpret(builder.CreateOr(kept, builder.CreateShl(builder.CreateZExt(part, old->getType()), shift)),
+                       cell.type, rewriter);
+  }
+};
+
+} // namespace irrewrite

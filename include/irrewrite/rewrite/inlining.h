@@ -1,0 +1,118 @@
+// Inlines functions away, after checking that it can.
+#pragma once
+
+#include "irrewrite/pattern/call_graph.h"
+#include "irrewrite/rewrite/rewriter.h"
+#include "irrewrite/support/result.h"
+
+#include <llvm/Analysis/InlineCost.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+namespace irrewrite {
+
+inline constexpr uint64_t maxInlinedInstructions = 10'000'000;
+
+/// Functions that are to be inlined into their callers and deleted.
+class Inlining {
+public:
+  /// Takes `seeds`, and their callers up to but not including those that `stays` accepts.
+  Inlining(Module &module, ArrayRef<Function *> seeds, function_ref<bool(const Function &)> stays) {
+    llvm::SmallPtrSet<const Function *, 8> callers;
+    SmallVector<Function *, 8> pending(seeds);
+    while (!pending.empty()) {
+      Function *function = pending.pop_back_val();
+      if (stays(*function) || !members.insert(function).second)
+        continue;
+      for (Use &use : function->uses())
+        if (CallBase *call = asDirectCall(use); call && callers.insert(call->getFunction()).second)
+          pending.push_back(call->getFunction());
+    }
+    for (Function &function : module) {
+      if (members.count(&function))
+        inlined.push_back(&function);
+      else if (callers.count(&function))
+        hosts.push_back(&function);
+    }
+  }
+
+  std::vector<Function *> inlined; ///< In module order.
+  std::vector<Function *> hosts;   ///< The functions that stay and take them in.
+
+  /// One refusal for each function that cannot be inlined everywhere.
+  std::vector<Refusal> check() const {
+    std::vector<Refusal> refusals;
+    if (inlined.empty())
+      return refusals;
+    CallGraph graph(*inlined[0]->getParent(), [&](const Function &function) { return members.count(&function) != 0; });
+    DenseMap<const CallNode *, uint64_t> sizes;
+    for (const std::vector<CallNode *> &group : graph.calleesFirst())
+      for (CallNode *node : group) {
+        uint64_t size = node->function ? node->function->getInstructionCount() : 0;
+        for (const CallNode *callee : node->callees)
+          size = llvm::SaturatingAdd(size, sizes.lookup(callee));
+        sizes[node] = size;
+      }
+    for (Function *function : inlined)
+      if (const CallNode *node = graph.find(*function); Objection objection = check(*node, sizes[node]))
+        refusals.push_back({function, *objection});
+    return refusals;
+  }
+
+  void apply(Rewriter &rewriter) const {
+    for (Function *host : hosts) {
+      rewriter.noteChange(*host, /*cfg=*/true);
+      std::vector<CallBase *> calls;
+      for (Instruction &instruction : llvm::instructions(*host))
+        if (auto *call = dyn_cast<CallBase>(&instruction))
+          calls.push_back(call);
+      // Last first: inlining moves the rest of the call's block, and this keeps that short.
+      while (!calls.empty()) {
+        CallBase *call = calls.back();
+        calls.pop_back();
+        llvm::InlineFunctionInfo made;
+        if (members.count(call->getCalledFunction()) &&
+            llvm::InlineFunction(*call, made, /*MergeAttributes=*/true).isSuccess())
+          llvm::append_range(calls, made.InlinedCallSites);
+      }
+    }
+    rewriter.eraseGlobals(std::vector<llvm::GlobalValue *>(inlined.begin(), inlined.end()));
+  }
+
+private:
+  static Objection check(const CallNode &node, uint64_t size) {
+    Function &function = *node.function;
+    if (isAddressTaken(function))
+      return "its address is taken";
+    if (node.isRecursive)
+      return "it is recursive";
+    if (function.isInterposable())
+      return "another definition may replace it";
+    if (!function.isDiscardableIfUnused() && llvm::none_of(function.uses(), asDirectCall))
+      return "it is exported, and nothing here calls it";
+    if (llvm::InlineResult viable = llvm::isInlineViable(function); !viable.isSuccess())
+      return viable.getFailureReason();
+    if (size > maxInlinedInstructions)
+      return "it would grow past " + std::to_string(maxInlinedInstructions) + " instructions";
+    if (llvm::any_of(function.uses(),
+                     [&](const Use &use) { return asDirectCall(use) && !fits(function, *asDirectCall(use)); }))
+      return "a call of it has operand bundles, or its caller has another personality, collector or floating-point "
+             "mode";
+    return std::nullopt;
+  }
+
+  /// The conditions on which llvm::InlineFunction gives up.
+  static bool fits(const Function &callee, const CallBase &call) {
+    const Function &caller = *call.getFunction();
+    bool samePersonality = !callee.hasPersonalityFn() || !caller.hasPersonalityFn() ||
+                           callee.getPersonalityFn() == caller.getPersonalityFn();
+    bool sameCollector = !callee.hasGC() || !caller.hasGC() || callee.getGC() == caller.getGC();
+    bool losesStrictness =
+        callee.hasFnAttribute(llvm::Attribute::StrictFP) && !caller.hasFnAttribute(llvm::Attribute::StrictFP);
+    return samePersonality && sameCollector && !losesStrictness && !call.hasOperandBundles() &&
+           !isa<llvm::CallBrInst>(call);
+  }
+
+  llvm::SmallPtrSet<const Function *, 8> members;
+};
+
+} // namespace irrewrite

@@ -1,0 +1,130 @@
+// Addresses as offsets into their objects: a representation for address webs.
+//
+// An offset stays symbolic until a merge or a sink needs it, so the whole chain is summed in bytes and divided once,
+// and `gep [4 x i8], %a, %i` gives the element `%i` with no arithmetic at all.
+#pragma once
+
+#include "irrewrite/pattern/address_web.h"
+#include "irrewrite/rewrite/rebuild.h"
+
+namespace irrewrite {
+
+inline Value *multiply(Value *value, uint64_t factor, Builder &builder) {
+  APInt wrapped = APInt(64, factor).zextOrTrunc(value->getType()->getIntegerBitWidth());
+  return factor == 1 ? value : builder.CreateMul(value, builder.getInt(wrapped));
+}
+
+inline int64_t floorDivide(int64_t number, uint64_t divisor) {
+  uint64_t quotient =
+      number < 0 ? 0 - ((magnitude(number) - 1) / divisor + 1) : static_cast<uint64_t>(number) / divisor;
+  return static_cast<int64_t>(quotient);
+}
+
+/// `offset / unit`, rounded down, for an offset whose strides are all multiples of `unit`. It wraps as the offset does.
+inline Value *inUnits(const LinearOffset &offset, uint64_t unit, Builder &builder) {
+  IntegerType *type = builder.getIntNTy(offset.bits);
+  Value *sum = nullptr;
+  for (const LinearOffset::Term &term : offset.terms) {
+    Value *product = multiply(builder.CreateSExtOrTrunc(term.index, type), term.stride / unit, builder);
+    sum = sum ? builder.CreateAdd(sum, product) : product;
+  }
+  Constant *constant = ConstantInt::getSigned(type, floorDivide(offset.constant, unit));
+  return !sum ? constant : constant->isNullValue() ? sum : builder.CreateAdd(sum, constant);
+}
+
+inline Value *divideUnsigned(Value *value, uint64_t divisor, Builder &builder) {
+  if (llvm::isPowerOf2_64(divisor))
+    return divisor == 1 ? value : builder.CreateLShr(value, llvm::Log2_64(divisor));
+  return builder.CreateUDiv(value, ConstantInt::get(value->getType(), divisor));
+}
+
+/// `offset / unit`, rounded down, for an offset that lies in its object.
+inline Value *quotient(const LinearOffset &offset, uint64_t unit, Builder &builder) {
+  return offset.modulus() % unit == 0 ? inUnits(offset, unit, builder)
+                                      : divideUnsigned(inUnits(offset, 1, builder), unit, builder);
+}
+
+inline Value *remainder(const LinearOffset &offset, uint64_t unit, Builder &builder) {
+  if (offset.modulus() % unit == 0)
+    return builder.getIntN(offset.bits, floorMod(offset.constant, unit));
+  Value *bytes = inUnits(offset, 1, builder);
+  return llvm::isPowerOf2_64(unit) ? builder.CreateAnd(bytes, unit - 1)
+                                   : builder.CreateURem(bytes, builder.getIntN(offset.bits, unit));
+}
+
+/// The same offset with one term, whose stride is `known.modulus`. Nearby offsets then cost one addition each.
+inline LinearOffset withOneTerm(const LinearOffset &offset, Congruence known, Builder &builder) {
+  if (offset.isConstant())
+    return offset;
+  return {offset.bits, known.residue, {{quotient(offset, known.modulus, builder), known.modulus}}};
+}
+
+class Offsets : public BasicRepresentation<LinearOffset> {
+public:
+  explicit Offsets(const AddressFacts &facts) : facts(facts) {}
+
+  /// A merge holds `(offset - constant) / stride` of its fact.
+  Type *type(Instruction &merge) override {
+    return facts.of(merge).stride ? IntegerType::get(merge.getContext(), facts.bits) : nullptr;
+  }
+
+  LinearOffset enter(Value &source, Rewriter & /*rewriter*/) override { return facts.source(source).offset; }
+
+  LinearOffset step(Instruction &member, ArrayRef<LinearOffset> operands, Rewriter &rewriter) override {
+    LinearOffset offset = operands[0];
+    advance(offset, member, facts.layout);
+    // Few terms keep a long chain linear.
+    llvm::stable_sort(offset.terms, [](const auto &a, const auto &b) { return a.stride > b.stride; });
+    for (size_t i = offset.terms.size(); i-- > 1;) {
+      if (offset.terms[i - 1].stride != offset.terms[i].stride && offset.terms.size() <= maxTerms)
+        continue;
+      LinearOffset both{offset.bits, 0, {offset.terms[i - 1], offset.terms[i]}};
+      offset.terms[i - 1] = {inUnits(both, both.commonStride(), rewriter.builder()), both.commonStride()};
+      offset.terms.erase(offset.terms.begin() + i);
+    }
+    return offset;
+  }
+
+  Value *toMerge(const LinearOffset &offset, Instruction &merge, Rewriter &rewriter) override {
+    AddressFact fact = facts.of(merge);
+    LinearOffset varying{offset.bits, 0, offset.terms};
+    // The difference may not fit 64 bits as a signed number, but it is a multiple of the stride.
+    uint64_t difference = static_cast<uint64_t>(offset.constant) - static_cast<uint64_t>(fact.constant);
+    for (LinearOffset::Term &term : varying.terms)
+      term.stride /= fact.stride;
+    varying.add(offset.constant < fact.constant ? 0 - (0 - difference) / fact.stride : difference / fact.stride);
+    return inUnits(varying, 1, rewriter.builder());
+  }
+
+  LinearOffset fromMerge(Value *merged, Instruction &merge) override {
+    AddressFact fact = facts.of(merge);
+    LinearOffset offset{facts.bits, fact.constant, {}, fact.mayWrap};
+    if (merged)
+      offset.terms.push_back({merged, fact.stride});
+    return offset;
+  }
+
+  /// The objects are usually gone, so every sink must be replaced or kept.
+  Value *restore(Value &old, const LinearOffset & /*offset*/, Rewriter & /*rewriter*/) override {
+    return PoisonValue::get(old.getType());
+  }
+
+protected:
+  /// Compares two addresses in one object. Their offsets may be negative, so `ult` becomes `slt`.
+  static Value *compare(const llvm::ICmpInst &old, const LinearOffset &left, const LinearOffset &right,
+                        Builder &builder) {
+    uint64_t unit = std::gcd(std::gcd(left.commonStride(), magnitude(left.constant)),
+                             std::gcd(right.commonStride(), magnitude(right.constant)));
+    if (unit == 0 || left.mayWrap || right.mayWrap)
+      unit = 1;
+    Value *first = inUnits(left, unit, builder);
+    return builder.CreateICmp(old.getSignedPredicate(), first, inUnits(right, unit, builder));
+  }
+
+  const AddressFacts &facts;
+
+private:
+  static constexpr size_t maxTerms = 6;
+};
+
+} // namespace irrewrite

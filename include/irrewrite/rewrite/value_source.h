@@ -1,0 +1,117 @@
+// How a function obtains a value that the target provides, such as a table's address or a lane's number.
+#pragma once
+
+#include "irrewrite/rewrite/rewriter.h"
+#include "irrewrite/support/type_text.h"
+
+namespace irrewrite {
+
+struct ValueSource {
+  enum class Kind { Constant, Global, Argument, Call, Load };
+
+  Kind kind = Kind::Constant;
+  int64_t number = 0;    ///< The constant, the argument's position, or a load's offset in bytes.
+  std::string name = {}; ///< Of the global or the callee.
+  std::string type = {}; ///< Of a call or a load, or the pointer type of a global that has to be declared.
+  std::shared_ptr<const ValueSource> address = {};
+
+  static ValueSource constant(int64_t value) { return {Kind::Constant, value}; }
+  static ValueSource global(std::string name, std::string type = "ptr") {
+    return {Kind::Global, 0, std::move(name), std::move(type)};
+  }
+  static ValueSource argument(unsigned position) { return {Kind::Argument, position}; }
+  static ValueSource call(std::string callee, std::string type) {
+    return {Kind::Call, 0, std::move(callee), std::move(type)};
+  }
+  static ValueSource load(ValueSource address, int64_t offset, std::string type) {
+    return {Kind::Load, offset, "", std::move(type), std::make_shared<const ValueSource>(std::move(address))};
+  }
+
+  /// The source that a chain of loads starts from.
+  const ValueSource &root() const { return address ? address->root() : *this; }
+  bool needsArgument() const { return root().kind == Kind::Argument; }
+
+  /// Why `function` cannot obtain this as an address, if it cannot. An integer is an address in space 0.
+  Objection checkAddress(const Function &function) const {
+    Result<Type *> found = typeIn(function);
+    if (found && !(*found)->isIntOrPtrTy())
+      return "it has the type " + toText(*found) + ", which is not an address";
+    return found ? Objection() : found.error();
+  }
+
+  Objection checkInteger(const Function &function) const {
+    Result<Type *> found = typeIn(function);
+    if (found && !(*found)->isIntegerTy())
+      return "it has the type " + toText(*found) + ", which is not an integer";
+    return found ? Objection() : found.error();
+  }
+
+  /// These emit a checked source at the builder's position.
+  Value *emitAddress(Rewriter &rewriter) const {
+    Value *value = emit(rewriter);
+    return value->getType()->isPointerTy() ? value
+                                           : rewriter.builder().CreateIntToPtr(value, rewriter.builder().getPtrTy());
+  }
+
+  Value *emitInteger(Type *wanted, Rewriter &rewriter) const {
+    return rewriter.builder().CreateZExtOrTrunc(emit(rewriter), wanted);
+  }
+
+private:
+  Result<Type *> typeIn(const Function &function) const {
+    const Module &module = *function.getParent();
+    const llvm::GlobalValue *symbol = name.empty() ? nullptr : module.getNamedValue(name);
+    if (kind == Kind::Constant)
+      return Type::getInt64Ty(module.getContext());
+    if (kind == Kind::Argument && static_cast<size_t>(number) >= function.arg_size())
+      return Failure{"@" + function.getName().str() + " has no argument " + std::to_string(number)};
+    if (kind == Kind::Argument)
+      return function.getArg(number)->getType();
+    if (kind == Kind::Global && symbol)
+      return symbol->getType();
+    if (Objection objection = address ? address->checkAddress(function) : std::nullopt)
+      return Failure{*objection};
+    Result<Type *> stated = parseTypeText(type, module);
+    if (stated && (kind == Kind::Global ? !(*stated)->isPointerTy() : !(*stated)->isIntOrPtrTy()))
+      return Failure{"its type, " + type + ", is not a pointer" + (kind == Kind::Global ? "" : " or an integer")};
+    if (stated && symbol &&
+        (!isa<Function>(symbol) || symbol == &function ||
+         symbol->getValueType() != llvm::FunctionType::get(*stated, false)))
+      return Failure{"@" + name + " is not another function of the type " + type + " ()"};
+    return stated;
+  }
+
+  Value *emit(Rewriter &rewriter) const {
+    Builder &builder = rewriter.builder();
+    Module &module = rewriter.module();
+    Function &function = *builder.GetInsertBlock()->getParent();
+    Type *result = *typeIn(function);
+    switch (kind) {
+    case Kind::Constant:
+      return ConstantInt::getSigned(result, number);
+    case Kind::Argument:
+      return function.getArg(number);
+    case Kind::Global:
+      if (llvm::GlobalValue *known = module.getNamedValue(name))
+        return known;
+      return new GlobalVariable(module, ArrayType::get(builder.getInt8Ty(), 0), /*isConstant=*/false,
+                                GlobalVariable::ExternalLinkage, nullptr, name, nullptr, GlobalVariable::NotThreadLocal,
+                                result->getPointerAddressSpace());
+    case Kind::Call: {
+      auto *callee = cast<Function>(module.getOrInsertFunction(name, result).getCallee());
+      llvm::CallInst *made = builder.CreateCall(callee);
+      made->setCallingConv(callee->getCallingConv());
+      return made;
+    }
+    case Kind::Load:
+      break;
+    }
+    Value *from = address->emitAddress(rewriter);
+    if (number)
+      from = builder.CreateGEP(builder.getInt8Ty(), from, builder.getInt64(number));
+    return builder.CreateAlignedLoad(result, from,
+                                     llvm::commonAlignment(rewriter.layout().getABITypeAlign(result), number));
+  }
+};
+
+} // namespace irrewrite
