@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from .inputs import private_arrays
+from .inputs import private_arrays, straight_arrays
 from .kernels import darktable, hashcat
 from .measure import CLI, GFX900, Row, call, faster, library_times, pass_time, plugin_time
 
@@ -15,6 +15,7 @@ PEER_LIMITS = [f"-{PEER}-max-regs=64", f"-{PEER}-limit=100000000", f"-{PEER}-vgp
 def speed() -> Iterator[Row]:
     for title, module in [
         ("4,000 arrays in 1,000 functions", private_arrays(1000, 4)),
+        ("4,000 arrays in straight code", straight_arrays(4000)),
         ("4,000 arrays in one function", private_arrays(1, 4000)),
     ]:
         peer = pass_time(module, PEER, "AMDGPUPromoteAllocaToVector", *GFX900, *PEER_LIMITS)

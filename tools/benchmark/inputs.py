@@ -65,3 +65,23 @@ join{n}:
   store volatile i32 %v{n}, ptr addrspace(1) %out""")
         lines.append("  ret void\n}")
     return write(f"arrays{functions}x{arrays}.ll", AMDGCN + "\n".join(lines))
+
+
+@cache
+def straight_arrays(functions: int) -> Path:
+    """One array to a function, filled element by element and read at a run-time index."""
+    fill = "".join(
+        f"  %p{n} = getelementptr inbounds [8 x i32], ptr addrspace(5) %a, i32 0, i32 {n}\n"
+        f"  store i32 %x, ptr addrspace(5) %p{n}\n"
+        for n in range(8)
+    )
+    kernel = f"""(ptr addrspace(1) %out, i32 %i, i32 %x) {{
+  %a = alloca [8 x i32], addrspace(5)
+{fill}  %q = getelementptr inbounds [8 x i32], ptr addrspace(5) %a, i32 0, i32 %i
+  %v = load i32, ptr addrspace(5) %q
+  store i32 %v, ptr addrspace(1) %out
+  ret void
+}}
+"""
+    kernels = "".join(f"define amdgpu_kernel void @k{n}{kernel}" for n in range(functions))
+    return write(f"straight{functions}.ll", AMDGCN + kernels)

@@ -7,7 +7,12 @@ from pathlib import Path
 
 from .measure import WORK, call
 
-TARGETS = {"spir64": ["-target", "spir64"], "amdgcn": ["-target", "amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib"]}
+# Left on, the peer would have run inside clang already.
+NO_PROMOTION = ["-mllvm", "-disable-promote-alloca-to-vector"]
+TARGETS = {
+    "spir64": ["-target", "spir64"],
+    "amdgcn": ["-target", "amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib", *NO_PROMOTION],
+}
 HASHCAT_KERNELS = ["m00000_a0-pure", "m00100_a1-pure", "m01400_a3-pure", "m00500-pure", "m03200-pure"]
 HASHCAT_OPTIONS = """KERNEL_STATIC XM2S(x)=#x M2S(x)=XM2S(x) VECT_SIZE=1 DGST_R0=0 DGST_R1=3 DGST_R2=2 DGST_R3=1
     DGST_ELEM=4 KERN_TYPE=0 ATTACK_EXEC=11 ATTACK_KERN=0 ATTACK_MODE=0 VENDOR_ID=2147483648 DEVICE_TYPE=4

@@ -17,7 +17,7 @@ public:
     if (!instruction.getType()->isPointerTy())
       return false;
     if (const auto *gep = dyn_cast<llvm::GEPOperator>(&instruction))
-      return LinearOffset::isLinear(*gep, instruction.getModule()->getDataLayout());
+      return LinearOffset::isLinear(*gep);
     // An offset may need code on each edge.
     if (const auto *phi = dyn_cast<PHINode>(&instruction))
       return llvm::all_of(phi->blocks(), [](const BasicBlock *from) { return hasRoomIn(*from); });
@@ -36,6 +36,8 @@ inline GepChain resolveSource(Value &source, const DataLayout &layout) {
 inline void extractFactor(LinearOffset &offset, LinearOffset::Term &term) {
   namespace pm = llvm::PatternMatch;
   Value *index = term.index;
+  if (!isa<llvm::BinaryOperator, llvm::SExtInst>(index))
+    return;
   pm::match(index, pm::m_SExt(pm::m_Value(index)));
   // Wrapping at the offset's own width is part of its arithmetic. Wrapping in a narrower index is not.
   bool mayWrap = false;
@@ -86,13 +88,16 @@ struct Congruence {
   }
 };
 
-inline Congruence congruenceOf(const LinearOffset &offset, const DataLayout &layout) {
+/// What is known of `offset` modulo `unit`, from its strides, from `align`, and failing those from its indices' bits.
+inline Congruence congruenceOf(const LinearOffset &offset, uint64_t unit, Align align, const DataLayout &layout) {
+  if (Congruence known = Congruence{offset.constant, offset.modulus()}.within(unit, align); known.modulus == unit)
+    return known;
   uint64_t modulus = 0;
   for (const LinearOffset::Term &term : offset.terms) {
     unsigned zeros = term.stride >> 32 ? 0 : llvm::computeKnownBits(term.index, layout).countMinTrailingZeros();
     modulus = std::gcd(modulus, term.stride << std::min(zeros, 16U));
   }
-  return {offset.constant, offset.mayWrap ? powerOfTwoFactor(modulus) : modulus};
+  return Congruence{offset.constant, offset.mayWrap ? powerOfTwoFactor(modulus) : modulus}.within(unit, align);
 }
 
 /// An address is one of `objects`, plus `constant`, plus a multiple of `stride`, in wrapping arithmetic.
@@ -128,11 +133,13 @@ class AddressFacts {
 public:
   AddressFacts(const Web &web, const DataLayout &layout) : web(web), layout(layout) {
     // Every object fits the narrowest address space that it is reached through.
-    for (const std::vector<WebNode> *nodes : {&web.members, &web.sinks})
-      for (const WebNode &node : *nodes)
-        for (Use &use : node.uses())
-          bits =
-              std::min(bits, isa<Constant>(*use) ? resolveSource(*use, layout).offset.bits : offsetBits(*use, layout));
+    const Type *checked = nullptr;
+    web.forEachUse([&](Use &use) {
+      if (isa<llvm::ConstantExpr>(*use))
+        bits = std::min(bits, resolveSource(*use, layout).offset.bits);
+      else if (std::exchange(checked, use->getType()) != use->getType())
+        bits = std::min(bits, offsetBits(*use, layout));
+    });
     facts = solveFacts<AddressFact>(
         web, [&](Value &source) { return of(source); },
         [&](const Use &use, AddressFact fact) {
@@ -155,7 +162,7 @@ public:
   }
 
   GepChain source(Value &address) const {
-    GepChain chain = resolveSource(address, layout);
+    GepChain chain = isa<llvm::ConstantExpr>(address) ? resolveSource(address, layout) : GepChain{&address, {}, {}};
     chain.offset.bits = bits;
     chain.offset.add(0);
     return chain;
@@ -169,7 +176,7 @@ private:
     return fact;
   }
 
-  std::vector<AddressFact> facts;
+  SmallVector<AddressFact, 4> facts;
 };
 
 /// Traces uses of an address web back to its sources. It passes each member once for each offset that is added after

@@ -58,7 +58,7 @@ struct LinearOffset {
 
   /// Adds what `gep` adds. Fails, with this offset unchanged, for vectors of addresses and scalable types.
   bool addGep(const llvm::GEPOperator &gep, const DataLayout &layout) {
-    if (!isLinear(gep, layout))
+    if (!isLinear(gep))
       return false;
     for (auto step = llvm::gep_type_begin(gep), end = llvm::gep_type_end(gep); step != end; ++step) {
       const auto *number = dyn_cast<ConstantInt>(step.getOperand());
@@ -66,6 +66,8 @@ struct LinearOffset {
         add(layout.getStructLayout(record)->getElementOffset(number->getZExtValue()));
         continue;
       }
+      if (number && number->isZero())
+        continue;
       uint64_t stride = compat::elementStride(step, layout).getFixedValue();
       if (number)
         add(number->getValue().sextOrTrunc(64).getZExtValue() * stride);
@@ -76,8 +78,8 @@ struct LinearOffset {
     return true;
   }
 
-  static bool isLinear(const llvm::GEPOperator &gep, const DataLayout &layout) {
-    return gep.getType()->isPointerTy() && !layout.getTypeAllocSize(gep.getSourceElementType()).isScalable();
+  static bool isLinear(const llvm::GEPOperator &gep) {
+    return gep.getType()->isPointerTy() && !compat::isScalable(*gep.getSourceElementType());
   }
 };
 

@@ -19,8 +19,12 @@ struct Piece {
 };
 
 inline uint64_t storeSize(Type *type, const DataLayout &layout) {
+  // The common case, without the call: this is asked several times for each access.
+  if (type->isIntegerTy())
+    return llvm::divideCeil(type->getIntegerBitWidth(), 8);
   return layout.getTypeStoreSize(type).getFixedValue();
 }
+
 inline uint64_t allocSize(Type *type, const DataLayout &layout) {
   return layout.getTypeAllocSize(type).getFixedValue();
 }

@@ -50,6 +50,24 @@ inline bool isAccessedThrough(const Use &use) {
          (isa<llvm::AnyMemTransferInst>(use.getUser()) && use.getOperandNo() == 1);
 }
 
+/// Instructions mostly lie in memory in program order, and a walk spends its time waiting for them.
+inline void prefetchAhead(const Instruction &instruction) {
+#ifdef __GNUC__
+  constexpr uintptr_t distance = 2048;
+  for (uintptr_t line : {0, 64})
+    __builtin_prefetch(reinterpret_cast<const void *>(reinterpret_cast<uintptr_t>(&instruction) + distance +
+                                                      line)); // NOLINT(performance-no-int-to-ptr)
+#endif
+}
+
+/// Several times faster than Function::getInstructionCount, which filters out debug intrinsics.
+inline uint64_t sizeOf(const Function &function) {
+  uint64_t size = 0;
+  for (const BasicBlock &block : function)
+    size += block.size();
+  return size;
+}
+
 template <class Kind> std::vector<Value *> instructionsOfKind(Function &function) {
   std::vector<Value *> found;
   for (BasicBlock &block : function)

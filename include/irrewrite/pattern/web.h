@@ -70,15 +70,22 @@ public:
     return found->second.index;
   }
 
+  /// Visits the web operands of the members, and then those of the sinks.
+  template <class Visit> void forEachUse(Visit visit) const {
+    for (const auto *nodes : {&members, &sinks})
+      for (const WebNode &node : *nodes)
+        for (Use &use : node.uses())
+          visit(use);
+  }
+
   /// The distinct values that enter, in a stable order.
   std::vector<Value *> sources() const {
     std::vector<Value *> values;
     llvm::SmallPtrSet<Value *, 8> seen;
-    for (const std::vector<WebNode> *nodes : {&members, &sinks})
-      for (const WebNode &node : *nodes)
-        for (Use &use : node.uses())
-          if (!indexOf(use) && seen.insert(use).second)
-            values.push_back(use);
+    forEachUse([&](Use &use) {
+      if (!indexOf(use) && seen.insert(use).second)
+        values.push_back(use);
+    });
     return values;
   }
 
@@ -106,7 +113,10 @@ private:
 /// Finds all webs of a function at once: it floods in any order, then takes program order from one walk.
 class WebFinder {
 public:
-  WebFinder(Function &function, const WebShape &shape) : function(function), shape(shape) {}
+  WebFinder(Function &function, const WebShape &shape, size_t expectedSeeds = 0) : function(function), shape(shape) {
+    marks->reserve(3 * expectedSeeds);
+    webs.reserve(std::min<size_t>(expectedSeeds, 16));
+  }
 
   /// Seeds a web at a member or an owned source.
   void add(Value &seed) {
@@ -150,6 +160,8 @@ private:
     if (joined && !webs.empty())
       return;
     Web &web = webs.emplace_back();
+    web.members.reserve(4);
+    web.sinks.reserve(4);
     web.seed = &seed;
     web.marks = marks;
     web.number = current();
@@ -234,7 +246,7 @@ private:
 
 /// The webs of `seeds`, which are members or owned sources.
 inline std::vector<Web> findWebs(Function &function, ArrayRef<Value *> seeds, const WebShape &shape) {
-  WebFinder finder(function, shape);
+  WebFinder finder(function, shape, seeds.size());
   for (Value *seed : seeds)
     finder.add(*seed);
   return finder.finish();
@@ -246,14 +258,14 @@ inline std::vector<Web> findWebs(Function &function, ArrayRef<Value *> seeds, co
 /// `ofSource(value)` gives a source's fact, and `across(use, fact)` what an operand's fact makes of its member.
 /// If `across` is monotone, the result does not depend on the order of the work.
 template <class Fact, class OfSource, class Across>
-std::vector<Fact> solveFacts(const Web &web, OfSource ofSource, Across across) {
-  std::vector<Fact> facts(web.members.size());
-  std::vector<unsigned> changed;
+SmallVector<Fact, 4> solveFacts(const Web &web, OfSource ofSource, Across across) {
+  SmallVector<Fact, 4> facts(web.members.size());
+  SmallVector<unsigned, 8> changed;
   auto flow = [&](const Use &use, unsigned member, const Fact &incoming) {
     if (facts[member].join(across(use, incoming)))
       changed.push_back(member);
   };
-  std::vector<SmallVector<std::pair<const Use *, unsigned>, 2>> readers(facts.size());
+  SmallVector<SmallVector<std::pair<const Use *, unsigned>, 2>, 4> readers(facts.size());
   for (unsigned member = 0; member < facts.size(); ++member)
     for (Use &use : web.members[member].uses()) {
       if (std::optional<unsigned> operand = web.indexOf(use))

@@ -47,7 +47,7 @@ public:
     DenseMap<const CallNode *, uint64_t> sizes;
     for (const std::vector<CallNode *> &group : graph.calleesFirst())
       for (CallNode *node : group) {
-        uint64_t size = node->function ? node->function->getInstructionCount() : 0;
+        uint64_t size = node->function ? sizeOf(*node->function) : 0;
         for (const CallNode *callee : node->callees)
           size = llvm::SaturatingAdd(size, sizes.lookup(callee));
         sizes[node] = size;

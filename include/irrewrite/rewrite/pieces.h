@@ -24,6 +24,8 @@ public:
   /// Ranges must not overlap. If `value` is merged with its neighbours, or its lanes with each other, it is frozen
   /// first, so that poison does not spread.
   void put(uint64_t offset, Value *value) {
+    if (!value->getType()->isAggregateType())
+      return putRange(offset, value, 0, sizeOf(value->getType()));
     llvm::SmallDenseSet<uint64_t, 8> known;
     putLeaves(offset, value, known);
   }
@@ -153,12 +155,12 @@ private:
       return Constant::getNullValue(wanted.type);
 
     Part &first = found.front();
+    if (first.value->getType() == wanted.type && first.origin == wanted.offset && first.end - first.begin == size)
+      return first.value;
     uint64_t grain = grainOf(first.value->getType());
     uint64_t lane = laneSize(wanted.type, layout);
     if (first.begin <= wanted.offset && end <= first.end && (wanted.offset - first.origin) % grain == 0 &&
         size % grain == 0) {
-      if (first.value->getType() == wanted.type)
-        return first.value;
       return reinterpret(lanesAt(first, wanted.offset, end, grain % grainOf(wanted.type) != 0).first, wanted.type);
     }
 

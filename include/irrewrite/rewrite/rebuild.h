@@ -7,6 +7,7 @@
 #include "irrewrite/pattern/web.h"
 #include "irrewrite/rewrite/rewriter.h"
 
+#include <llvm/ADT/SmallBitVector.h>
 #include <llvm/IR/ValueHandle.h>
 
 namespace irrewrite {
@@ -52,6 +53,9 @@ public:
   virtual Value *toMerge(const Carried &carried, Instruction &merge, Rewriter &rewriter) = 0;
   virtual Carried fromMerge(Value *merged, Instruction &merge) = 0;
 
+  /// Runs after the last `leave`, while the old sinks and members still exist.
+  virtual void finish(Rewriter & /*rewriter*/) {}
+
   /// A value with the bits of `member` that a debugger can show in its place, or null.
   virtual Value *debugValue(Instruction & /*member*/, const Carried & /*carried*/) { return nullptr; }
 };
@@ -83,20 +87,19 @@ public:
     fillPhis();
     for (const WebNode &sink : web.sinks)
       leave(sink);
+    representation.finish(rewriter);
     eraseOld();
   }
 
 private:
   /// An invoke or a callbr defines its result on an edge. Splitting it first keeps old and new phis in step.
   void splitEdges() {
-    for (const std::vector<WebNode> *nodes : {&web.members, &web.sinks})
-      for (const WebNode &node : *nodes)
-        for (Use &use : node.uses()) {
-          if (isa<llvm::InvokeInst>(*use))
-            rewriter.after(*use);
-          else if (isa<llvm::CallBrInst>(*use))
-            rewriter.before(use);
-        }
+    web.forEachUse([&](Use &use) {
+      if (isa<llvm::InvokeInst>(*use))
+        rewriter.after(*use);
+      else if (isa<llvm::CallBrInst>(*use))
+        rewriter.before(use);
+    });
   }
 
   void placePhis() {
@@ -235,7 +238,7 @@ private:
       else
         rewriter.erase(*sink);
     }
-    std::vector<bool> isKept(rebuilt.size());
+    llvm::SmallBitVector isKept(rebuilt.size());
     while (!kept.empty())
       for (Use &use : kept.pop_back_val()->uses())
         if (std::optional<unsigned> member = web.indexOf(use); member && !isKept[*member]) {
@@ -250,13 +253,13 @@ private:
   const Web &web;
   BasicRepresentation<Carried> &representation;
   Rewriter &rewriter;
-  std::vector<std::optional<Carried>> rebuilt;
-  std::vector<bool> isOpen;
+  SmallVector<std::optional<Carried>, 8> rebuilt;
+  llvm::SmallBitVector isOpen;
   SmallVector<const WebNode *, 4> kept;
-  std::vector<std::pair<PHINode *, PHINode *>> phis;
+  SmallVector<std::pair<PHINode *, PHINode *>, 4> phis;
   llvm::SmallDenseMap<Value *, Carried, 4> entered;
   llvm::SmallDenseMap<std::pair<Value *, BasicBlock *>, Value *, 4> restored, restoredAtEnd;
-  std::vector<std::pair<Instruction *, llvm::WeakTrackingVH>> replaced;
+  SmallVector<std::pair<Instruction *, llvm::WeakTrackingVH>, 8> replaced;
 };
 
 /// Rebuilds `web`, which must have no blocker, and erases its old members.

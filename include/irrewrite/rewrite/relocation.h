@@ -52,6 +52,8 @@ public:
       }
       bytes.put(0, user.getOperand(0));
       write(span, bytes);
+    } else if (startsLifetime(user)) {
+      forgetContents();
     }
     return SinkOutcome::erase();
   }
@@ -66,8 +68,19 @@ protected:
 
   virtual void read(const Span &span, Pieces &bytes) = 0;
   virtual void write(const Span &span, Pieces &bytes) = 0;
+  virtual void forgetContents() {}
 
 private:
+  /// Before LLVM 22 a marker could be for part of an object.
+  static bool startsLifetime(const Instruction &user) {
+    const auto *marker = dyn_cast<llvm::IntrinsicInst>(&user);
+    const auto *object = marker ? dyn_cast<AllocaInst>(marker->getArgOperand(marker->arg_size() - 1)) : nullptr;
+    return object && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start &&
+           (marker->arg_size() == 1 || cast<ConstantInt>(marker->getArgOperand(0))
+                                           ->getValue()
+                                           .uge(*object->getAllocationSize(user.getModule()->getDataLayout())));
+  }
+
   Span spanOf(const LinearOffset &offset, const Access &access, Type *type, uint64_t size) const {
     return {offset, std::min(access.align, objectAlign), size, type};
   }

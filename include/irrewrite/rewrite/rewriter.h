@@ -1,17 +1,16 @@
 // The one door to mutation.
 #pragma once
 
+#include "irrewrite/pattern/block_order.h"
 #include "irrewrite/pattern/places.h"
 #include "irrewrite/support/compat.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/TargetFolder.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 namespace irrewrite {
 
@@ -40,6 +39,7 @@ public:
 
   Module &module() const { return target; }
   const DataLayout &layout() const { return target.getDataLayout(); }
+  BlockOrder &blockOrder() { return order; }
 
   // Positions. Each moves the builder, and gives it the debug location of the instruction that it names.
 
@@ -206,15 +206,13 @@ public:
     }
   }
 
-  /// Turns `variable`, which is only loaded and stored whole, into SSA values when a function rule's turn ends. One
-  /// promotion for all is linear, where one for each is not.
-  void promoteLater(AllocaInst &variable) { toPromote.push_back(&variable); }
-
   /// Records a change that was made by one of LLVM's utilities.
   void noteChange(Function &function, bool cfg = false) {
     if (current.functions.empty() || current.functions.back() != &function)
       current.functions.insert(&function);
     current.cfg |= cfg;
+    if (cfg)
+      order.forget();
   }
 
   void noteGlobalChange() { current.globals = true; }
@@ -249,16 +247,6 @@ public:
         maybeDead.push_back(instruction);
     eraseDead();
     return current;
-  }
-
-  bool hasPromotions() const { return !toPromote.empty(); }
-
-  /// `tree` is for the one function whose allocas are waiting.
-  void promote(llvm::DominatorTree &tree) {
-    noteChange(*tree.getRoot()->getParent());
-    llvm::erase_if(toPromote, [](const AllocaInst *variable) { return isErased(*variable); });
-    llvm::PromoteMemToReg(toPromote, tree);
-    toPromote.clear();
   }
 
   /// Frees erased instructions. Until then plans and queues may point at them, and no address is reused.
@@ -330,7 +318,7 @@ private:
   Builder emit;
   SmallVector<Instruction *, 16> maybeDead;
   std::vector<Instruction *> erased;
-  std::vector<AllocaInst *> toPromote;
+  BlockOrder order;
   llvm::SmallSetVector<Function *, 4> calledIntrinsics;
 };
 

@@ -16,7 +16,7 @@ public:
   const DataLayout &layout() const { return target.getDataLayout(); }
   const RunOptions &options() const { return settings; }
 
-  llvm::DominatorTree &dominators(Function &function) {
+  const llvm::DominatorTree &dominators(Function &function) {
     if (treeOf != &function)
       tree.recalculate(*(treeOf = &function));
     return tree;

@@ -40,8 +40,6 @@ public:
     refused = &refusals;
     result = {};
     set.rules()[rule].rule->take(*this);
-    if (rewriter.hasPromotions())
-      change([&](Rewriter &) { rewriter.promote(context.dominators(*function)); });
     return result;
   }
 
@@ -61,27 +59,22 @@ public:
   void rewrite(function_ref<void(Rewriter &)> apply) override {
     if (hasStopped())
       return;
+    RuleReport &rule = report.rules[current];
     listener->willRewrite();
-    const Changes &changes = change(apply);
-    ++report.rules[current].applied;
+    for (Observer *observer : context.options().observers)
+      observer->beforeRewrite(rule.name, context.module(), function);
+    rewriter.begin();
+    apply(rewriter);
+    const Changes &changes = rewriter.finish();
+    ++rule.applied;
     result.rewrote = true;
+    record(changes);
+    for (Observer *observer : context.options().observers)
+      observer->afterRewrite(rule.name, changes);
     listener->didRewrite(current, changes);
   }
 
 private:
-  const Changes &change(function_ref<void(Rewriter &)> apply) {
-    const std::string &rule = report.rules[current].name;
-    for (Observer *observer : context.options().observers)
-      observer->beforeRewrite(rule, context.module(), function);
-    rewriter.begin();
-    apply(rewriter);
-    const Changes &changes = rewriter.finish();
-    record(changes);
-    for (Observer *observer : context.options().observers)
-      observer->afterRewrite(rule, changes);
-    return changes;
-  }
-
   void record(const Changes &changes) {
     report.changed = true;
     report.changedCfg |= changes.cfg;

@@ -87,16 +87,15 @@ private:
   void sweep(Purpose purpose) {
     seedsByRank.clear();
     hasWaiting = false;
-    // Sweeps draw on the budget too, or a function rule that cycles would take quadratic time.
-    if (++sweeps > 2 && rewrites)
-      budget.charge(function->getInstructionCount() / 16);
-
+    ++sweeps;
     for (Argument &argument : function->args())
       for (unsigned rank : ranksFor(argument.getType()))
         if (ruleAt(rank).rule->scope() == Scope::Function)
           collect(rank, argument);
-    for (Instruction *next = &function->front().front(); next;) {
+    uint64_t count = 0;
+    for (Instruction *next = &function->front().front(); next; ++count) {
       Instruction &instruction = *next;
+      prefetchAhead(instruction);
       next = Rewriter::nextInFunction(instruction);
       if (!stage.dispatch.concerns(instruction) && ranksFor(instruction.getType()).empty())
         continue;
@@ -106,6 +105,10 @@ private:
       next = session.hasStopped() ? nullptr : rewriter.cursor;
     }
     rewriter.cursor = nullptr;
+    swept = count;
+    // Sweeps draw on the budget too, or a function rule that cycles would take quadratic time.
+    if (sweeps > 2 && rewrites)
+      budget.charge(swept / 16);
   }
 
   /// Offers `instruction` to its rules, by priority, until one rewrites it.
@@ -165,7 +168,7 @@ private:
   void willRewrite() override {
     if (rewrites++ == 0) {
       const RunOptions &options = session.context.options();
-      startingSize = function->getInstructionCount();
+      startingSize = isInstructionTurn ? sizeOf(*function) : swept;
       budget = Budget(options.budgetBase + options.budgetPerInstruction * startingSize);
     }
     // The first sweep reaches most users by itself. If a later one still finds work, effects run against the layout,
@@ -188,7 +191,7 @@ private:
     if (budget.isExhausted())
       session.report.error = "no fixpoint in @" + function->getName().str() + ": " + budget.blame(session.report) +
                              " (the function went from " + std::to_string(startingSize) + " to " +
-                             std::to_string(function->getInstructionCount()) + " instructions)";
+                             std::to_string(sizeOf(*function)) + " instructions)";
   }
 
   const NamedRule &ruleAt(unsigned rank) const { return session.set.rules()[stage.rules[rank]]; }
@@ -229,6 +232,7 @@ private:
   Budget budget;
   uint64_t rewrites = 0;
   uint64_t startingSize = 0;
+  uint64_t swept = 0; ///< Instructions in the last sweep.
   unsigned sweeps = 0;
   bool hasWaiting = false;
   bool isDraining = false;

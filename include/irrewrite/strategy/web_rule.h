@@ -24,7 +24,9 @@ public:
 
   Matches<WebPlan<Details>> match(Function &function, ArrayRef<Value *> seeds, Context &context) const final {
     Matches<WebPlan<Details>> matches;
-    for (Web &web : findWebs(function, seeds, *this)) {
+    std::vector<Web> webs = findWebs(function, seeds, *this);
+    matches.reserve(webs.size());
+    for (Web &web : webs) {
       Match<Details> decision = web.blocker ? Match<Details>(*web.blocker) : plan(web, context);
       if (decision.plan)
         matches.emplace_back(WebPlan<Details>{std::move(web), std::move(*decision.plan)});

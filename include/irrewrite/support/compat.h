@@ -4,6 +4,7 @@
 #include "irrewrite/support/llvm.h"
 
 #include <llvm/Config/llvm-config.h>
+#include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IRBuilder.h>
@@ -30,6 +31,14 @@ inline llvm::TypeSize elementStride(const llvm::gep_type_iterator &index, const 
   return index.getSequentialElementStride(layout);
 #else
   return layout.getTypeAllocSize(index.getIndexedType());
+#endif
+}
+
+inline bool isScalable(const Type &type) {
+#if LLVM_VERSION_MAJOR >= 17
+  return type.isScalableTy();
+#else
+  return isa<llvm::ScalableVectorType>(type);
 #endif
 }
 
@@ -69,6 +78,21 @@ inline Value *createByteGep(llvm::IRBuilderBase &builder, Value *base, Value *of
 
 inline void moveBefore(Instruction &moved, Instruction &position) {
   moved.moveBefore(*position.getParent(), position.getIterator());
+}
+
+/// Says, before `position`, that each source variable that lives in `storage` has `value`.
+inline void describeAsValue(AllocaInst &storage, Value *value, Instruction &position) {
+  llvm::DIBuilder builder(*storage.getModule(), /*AllowUnresolved=*/false);
+  forEachDebugUser(storage, [&](auto &user) {
+    if (!user.isAddressOfVariable() || user.getExpression()->isComplex())
+      return;
+#if LLVM_VERSION_MAJOR >= 21
+    llvm::InsertPosition before = position.getIterator();
+#else
+    Instruction *before = &position;
+#endif
+    builder.insertDbgValueIntrinsic(value, user.getVariable(), user.getExpression(), user.getDebugLoc().get(), before);
+  });
 }
 
 inline void setTriple(Module &module, const llvm::Triple &triple) {

@@ -19,7 +19,8 @@ public:
   /// One array or one refusal for each of `allocas`.
   Matches<PrivateArray> find(Function &function, ArrayRef<Value *> allocas) const {
     Matches<PrivateArray> matches;
-    std::vector<Value *> sized;
+    matches.reserve(allocas.size());
+    SmallVector<Value *, 8> sized;
     for (Value *variable : allocas) {
       if (Result<uint64_t> size = sizeOf(cast<AllocaInst>(*variable)))
         sized.push_back(variable);

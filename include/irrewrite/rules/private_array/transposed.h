@@ -137,7 +137,7 @@ private:
 
     /// No piece leaves its chunk, and each keeps the access's type or lanes where it can.
     void forEachPiece(const Span &span, function_ref<void(Piece, Value *, Align)> visit) {
-      Congruence known = congruenceOf(span.offset, facts.layout).within(chunk, span.align);
+      Congruence known = congruenceOf(span.offset, chunk, span.align, facts.layout);
       LinearOffset offset = withOneTerm(span.offset, known, builder);
       forEachCut(known, span.size, [&](uint64_t begin, uint64_t length) {
         Align pieceAlign = llvm::commonAlignment(align, std::gcd<uint64_t>(known.modulus, known.residue + begin));

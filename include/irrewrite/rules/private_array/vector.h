@@ -1,6 +1,7 @@
 // private-array in vector mode: the array becomes an SSA vector, and each address a lane.
 #pragma once
 
+#include "irrewrite/rewrite/variable.h"
 #include "irrewrite/rules/private_array/candidates.h"
 #include "irrewrite/rules/private_array/options.h"
 
@@ -20,6 +21,7 @@ public:
 
   Matches<VectorPlan> match(Function &function, ArrayRef<Value *> allocas, Context &context) const override {
     Matches<VectorPlan> matches;
+    matches.reserve(allocas.size());
     for (Match<PrivateArray> &found : PrivateArrayFinder(maxBytes, context.layout()).find(function, allocas))
       matches.push_back(found.plan ? plan(std::move(*found.plan), context.layout()) : std::move(*found.refusal));
     return matches;
@@ -34,10 +36,7 @@ public:
     AddressFacts facts(array.web, rewriter.layout());
     Lanes lanes(planned, facts, rewriter);
     rebuild(array.web, lanes, rewriter);
-    // The alloca itself holds the vector until it is promoted, so that its debug variable follows.
-    array.variable->setAllocatedType(lanes.vectorType);
-    rewriter.setOperand(array.variable->getOperandUse(0), rewriter.builder().getInt32(1));
-    rewriter.promoteLater(*array.variable);
+    rewriter.erase(*array.variable);
   }
 
 private:
@@ -45,64 +44,57 @@ private:
   public:
     Lanes(const VectorPlan &planned, const AddressFacts &facts, Rewriter &rewriter)
         : Relocation(facts, planned.array.variable->getAlign(), planned.lane), CellStorage(rewriter),
-          variable(*planned.array.variable), lane(planned.lane), laneBytes(storeSize(lane, layout)) {
-      uint64_t count = llvm::divideCeil(planned.array.size, laneBytes);
-      vectorType = count > 1 ? FixedVectorType::get(lane, count) : lane;
-    }
-
-    Type *vectorType;
+          lane(planned.lane), laneBytes(storeSize(lane, layout)),
+          vector(*planned.array.variable,
+                 planned.array.size > laneBytes
+                     ? FixedVectorType::get(lane, llvm::divideCeil(planned.array.size, laneBytes))
+                     : lane,
+                 rewriter) {}
 
   private:
     void read(const Span &span, Pieces &bytes) override {
       if (!span.offset.isConstant())
         return access(&CellStorage::read, span, bytes);
       auto begin = static_cast<uint64_t>(span.offset.constant);
-      if (uint64_t size = storeSize(vectorType, layout); begin <= size - span.size)
-        bytes.putRange(0 - begin, vector(), begin, begin + span.size);
+      if (begin <= storeSize(vector.type, layout) - span.size)
+        bytes.putRange(0 - begin, vector.read(), begin, begin + span.size);
     }
 
     void write(const Span &span, Pieces &bytes) override {
-      if (span.size == storeSize(vectorType, layout))
-        current = bytes.get({0, vectorType});
+      if (span.size == storeSize(vector.type, layout))
+        vector.write(bytes.get({0, vector.type}));
       else
         access(&CellStorage::write, span, bytes);
-      if (span.size) {
-        currentBlock = builder.GetInsertBlock();
-        builder.CreateAlignedStore(current, &variable, variable.getAlign());
-      }
+      vector.show();
     }
 
+    void forgetContents() override { vector.write(llvm::UndefValue::get(vector.type)); }
+    void finish(Rewriter & /*rewriter*/) override { vector.finish(); }
+
     void access(decltype(&CellStorage::read) how, const Span &span, Pieces &bytes) {
-      Congruence known = congruenceOf(span.offset, layout).within(laneBytes, span.align);
+      Congruence known = congruenceOf(span.offset, laneBytes, span.align, layout);
       (this->*how)(withOneTerm(span.offset, known, builder), uniformCells(lane, known, span.size, layout), span.size,
                    bytes);
     }
 
     Value *load(const LinearOffset &at, const Cell & /*cell*/) override {
-      Value *whole = vector();
-      return vectorType == lane ? whole : builder.CreateExtractElement(whole, quotient(at, laneBytes, builder));
+      Value *whole = vector.read();
+      return vector.type == lane ? whole : builder.CreateExtractElement(whole, quotient(at, laneBytes, builder));
     }
 
     void store(const LinearOffset &at, const Cell & /*cell*/, Value *value) override {
-      Value *whole = vector();
-      current =
-          vectorType == lane ? value : builder.CreateInsertElement(whole, value, quotient(at, laneBytes, builder));
+      if (vector.type != lane) {
+        Value *whole = vector.read();
+        value = builder.CreateInsertElement(whole, value, quotient(at, laneBytes, builder));
+      }
+      vector.write(value);
     }
 
     bool holdsPoison() const override { return true; }
 
-    /// Sinks come in program order, so within a block the last value is the current one.
-    Value *vector() {
-      if (std::exchange(currentBlock, builder.GetInsertBlock()) != builder.GetInsertBlock())
-        current = builder.CreateAlignedLoad(vectorType, &variable, variable.getAlign());
-      return current;
-    }
-
-    AllocaInst &variable;
     Type *lane;
     uint64_t laneBytes;
-    Value *current = nullptr;
-    BasicBlock *currentBlock = nullptr;
+    SsaVariable vector;
   };
 
   /// The scalar that all loads and stores are made of and aligned to, if there is one.

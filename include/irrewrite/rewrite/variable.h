@@ -1,0 +1,144 @@
+// An alloca's contents as SSA values.
+//
+// llvm::SSAUpdater orders phi operands by use list, and PromoteMemToReg takes time in proportion to the function for
+// each variable. This takes time in proportion to the variable's live range.
+#pragma once
+
+#include "irrewrite/rewrite/rewriter.h"
+
+namespace irrewrite {
+
+/// Read and write it at the builder's position, in program order within each block, and then call `finish`.
+class SsaVariable {
+public:
+  SsaVariable(AllocaInst &storage, Type *type, Rewriter &rewriter) : type(type), storage(storage), rewriter(rewriter) {}
+
+  Type *const type;
+
+  Value *read() {
+    Builder &builder = rewriter.builder();
+    State &state = states[stateOf(*builder.GetInsertBlock())];
+    if (!state.written && !state.placeholder)
+      state.placeholder = builder.CreateAlignedLoad(type, &storage, Align());
+    return state.written ? state.written : state.placeholder;
+  }
+
+  void write(Value *value) { states[stateOf(*rewriter.builder().GetInsertBlock())].written = value; }
+
+  /// Tells debuggers that the source variable now has the value that was last written.
+  void show() {
+    if (storage.isUsedByMetadata())
+      compat::describeAsValue(storage, read(), *rewriter.builder().GetInsertPoint());
+  }
+
+  /// Makes the phis. Call it before any value that was written is replaced.
+  void finish() {
+    findLiveBlocks();
+    removeTrivialPhis();
+    for (unsigned i = 0; i < states.size(); ++i)
+      if (State &state = states[i]; state.isLive && state.start == Source{nullptr, i})
+        state.phi = rewriter.before(state.block->front()).CreatePHI(type, state.from.size());
+    for (State &state : states)
+      for (unsigned from : state.phi ? ArrayRef<unsigned>(state.from) : ArrayRef<unsigned>())
+        state.phi->addIncoming(valueOf(atEnd(from)), states[from].block);
+    // Through `resolve`, no value that is handed out is a placeholder.
+    SmallVector<std::pair<Instruction *, Value *>, 4> replacements;
+    for (unsigned i = 0; i < states.size(); ++i)
+      if (states[i].placeholder)
+        replacements.emplace_back(states[i].placeholder, valueOf(resolve({nullptr, i})));
+    for (auto [placeholder, value] : replacements)
+      rewriter.replace(*placeholder, value);
+  }
+
+private:
+  /// A value, or else whatever the variable holds at the start of a block.
+  using Source = std::pair<Value *, unsigned>;
+
+  struct State {
+    BasicBlock *block;
+    Value *written = nullptr;
+    Instruction *placeholder = nullptr;
+    bool isLive = false;
+    Source start = {}; ///< Itself, for as long as the block may need a phi.
+    SmallVector<unsigned, 2> from = {};
+    PHINode *phi = nullptr;
+  };
+
+  unsigned stateOf(BasicBlock &block) {
+    auto [entry, isNew] = indices.try_emplace(&block, states.size());
+    if (isNew)
+      states.push_back({&block});
+    return entry->second;
+  }
+
+  Source undefined() const { return {llvm::UndefValue::get(type), 0}; }
+  Value *valueOf(Source source) const { return source.first ? source.first : states[source.second].phi; }
+
+  Source atEnd(unsigned state) {
+    return resolve(states[state].written ? Source{states[state].written, 0} : Source{nullptr, state});
+  }
+
+  /// What `source` is known to be the same as. A copy of the variable to itself writes a placeholder.
+  Source resolve(Source source) {
+    SmallVector<unsigned, 8> path;
+    while (true) {
+      if (auto *load = dyn_cast_or_null<LoadInst>(source.first); load && load->getPointerOperand() == &storage)
+        source = {nullptr, indices.lookup(load->getParent())};
+      if (source.first || states[source.second].start == source)
+        break;
+      path.push_back(source.second);
+      source = states[source.second].start;
+    }
+    for (unsigned state : path)
+      states[state].start = source;
+    return source;
+  }
+
+  void findLiveBlocks() {
+    size_t accessing = states.size();
+    std::optional<unsigned> highestAccess;
+    for (unsigned i = 0; i < states.size(); ++i) {
+      if (states[i].written && !states[i].placeholder)
+        continue;
+      // A long way back may lead out of all that the accesses can reach. The variable is undefined there.
+      if (i > accessing + 16 && !highestAccess) {
+        highestAccess = 0;
+        for (size_t j = 0; j < accessing; ++j)
+          highestAccess = std::max(*highestAccess, rewriter.blockOrder().height(*states[j].block));
+      }
+      states[i].isLive = true;
+      states[i].start = {nullptr, i};
+      if (highestAccess && rewriter.blockOrder().height(*states[i].block) > *highestAccess)
+        continue;
+      for (BasicBlock *predecessor : rewriter.blockOrder().predecessors(*states[i].block)) {
+        unsigned from = stateOf(*predecessor);
+        states[i].from.push_back(from);
+      }
+    }
+  }
+
+  /// A phi is trivial if it merges only itself and one other source.
+  void removeTrivialPhis() {
+    for (bool changed = true; std::exchange(changed, false);)
+      for (auto i = static_cast<unsigned>(states.size()); i-- > 0;) {
+        Source self{nullptr, i};
+        if (!states[i].isLive || states[i].start != self)
+          continue;
+        std::optional<Source> only;
+        bool isTrivial = llvm::all_of(states[i].from, [&](unsigned from) {
+          Source source = atEnd(from);
+          return source == self || source == (only ? *only : only.emplace(source));
+        });
+        if (isTrivial)
+          states[i].start = only.value_or(undefined());
+        changed |= isTrivial;
+      }
+  }
+
+  AllocaInst &storage;
+  Rewriter &rewriter;
+  SmallVector<State, 8> states;
+  llvm::SmallDenseMap<const BasicBlock *, unsigned, 16> indices;
+};
+
+} // namespace irrewrite
