@@ -9,6 +9,7 @@
 #include "irrewrite/rules/legalize_access.h"
 #include "irrewrite/rules/private_array.h"
 #include "irrewrite/rules/slot_table.h"
+#include "irrewrite/rules/typed_access.h"
 #include "irrewrite/strategy/pass.h"
 #include "irrewrite/strategy/run.h"
 #include "irrewrite/strategy/web_rule.h"

@@ -40,8 +40,9 @@ void promoteVariables(Function &function) {
   llvm::PromoteMemToReg(variables, tree);
 }
 
-std::vector<Byte> outputOf(const Program &program) {
+std::vector<Byte> outputOf(const Program &program, bool checksIndices = false) {
   Interpreter machine(program.module());
+  machine.checksIndices = checksIndices;
   machine.call(program.function("main"));
   return machine.bytesOf("out");
 }
@@ -110,14 +111,14 @@ std::string reasonsOf(const Report &report) {
   return reasons;
 }
 
-std::unique_ptr<Program> checkRewrite(const std::string &text, const RuleSet &set) {
+std::unique_ptr<Program> checkRewrite(const std::string &text, const RuleSet &set, bool checksIndices) {
   auto program = std::make_unique<Program>(text);
   INFO("before:\n" << program->text());
   std::vector<Byte> before = outputOf(*program);
   Report report = program->rewrite(set);
   INFO("after:\n" << program->text() << report.error << reasonsOf(report));
   REQUIRE(report.succeeded());
-  std::vector<Byte> after = outputOf(*program);
+  std::vector<Byte> after = outputOf(*program, checksIndices);
   for (size_t i = 0; i < before.size(); ++i)
     if (!before[i].isPoison && (after[i].isPoison || after[i].value != before[i].value))
       FAIL("byte " << i << " of @out " << (after[i].isPoison ? "became poison" : "changed"));

@@ -49,7 +49,7 @@ std::string reasonsOf(const Report &report);
 
 /// Rewrites `text` and checks the promises: the run succeeds, `@main` leaves the same bytes in `@out` wherever they
 /// were not poison, use-list order changes nothing, and a second run finds no work. Returns the result.
-std::unique_ptr<Program> checkRewrite(const std::string &text, const RuleSet &set);
+std::unique_ptr<Program> checkRewrite(const std::string &text, const RuleSet &set, bool checksIndices = false);
 
 class Random {
 public:

@@ -211,12 +211,16 @@ Lanes Interpreter::evaluateGep(const llvm::User &gep, const std::vector<Lanes> &
   unsigned width = layout.getIndexTypeSizeInBits(gep.getType());
   APInt offset(width, 0);
   auto step = llvm::gep_type_begin(gep);
+  Type *outer = nullptr;
   for (const Lanes &index : llvm::drop_begin(operands)) {
     address.isPoison |= index[0].isPoison;
     if (StructType *record = step.getStructTypeOrNull())
       offset += layout.getStructLayout(record)->getElementOffset(defined(index));
     else
       offset += index[0].bits.sextOrTrunc(width) * layout.getTypeAllocSize(step.getIndexedType()).getFixedValue();
+    if (checksIndices && &index - operands.data() > 2 && !outer->isStructTy())
+      address.isPoison |= index[0].bits.uge(outer->isArrayTy() ? outer->getArrayNumElements() : laneCount(outer));
+    outer = step.getIndexedType();
     ++step;
   }
   uint64_t start = address.bits.getLimitedValue();

@@ -34,6 +34,9 @@ public:
   Lanes load(Type *type, uint64_t address);
   void store(Type *type, uint64_t address, const Lanes &value);
 
+  /// Logical addressing: an index outside its array makes the address poison, unless that array is the outermost.
+  bool checksIndices = false;
+
   /// Stand-ins for declared functions.
   std::map<std::string, std::function<Lanes(const std::vector<Lanes> &)>> externals;
 

@@ -146,7 +146,7 @@ TEST_CASE("web closes over cycles, in program order, and solves facts around the
   CHECK(web.sinks[1].operands.size() == 1);
   CHECK(web.sources().size() == 3);
 
-  std::vector<Bits> facts = solveFacts<Bits>(
+  auto facts = solveFacts<Bits>(
       web, [](Value &source) { return Bits{cast<ConstantInt>(source).getZExtValue()}; },
       [](const Use &, const Bits &fact) { return fact; });
   for (const Bits &fact : facts)

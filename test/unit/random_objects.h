@@ -11,12 +11,13 @@ namespace irrewrite::test {
 
 class ObjectProgram : Writer {
 public:
-  enum Kind { Private, Global };
+  enum Kind { Private, Global, Exported };
 
   explicit ObjectProgram(unsigned seed)
       : Writer(seed), layout(random.pick({"e-i64:64", "E-i64:64", "e-p:32:32-i64:64"})) {}
 
-  /// Whether addresses are also passed to a function, and block operations have run-time lengths.
+  /// Whether addresses are also passed to a function and merged across objects, and block operations have run-time
+  /// lengths.
   bool isFreeForm = false;
 
   void addObject(const std::string &name, Kind kind) {
@@ -37,8 +38,9 @@ public:
     text = "target datalayout = \"" + layout + "\"\n@in = global " + random.bytes(256) +
            ", align 16\n@out = global [2048 x i8] zeroinitializer, align 16\n";
     for (const Object &object : objects)
-      if (object.kind == Global)
-        line("{0} = internal global {1} zeroinitializer, align 8", object.name, object.type);
+      if (object.kind != Private)
+        line("{0} = {1} global {2} zeroinitializer, align 8", object.name, object.kind == Global ? "internal" : "",
+             object.type);
     text += R"(declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)
 declare void @llvm.memmove.p0.p0.i32(ptr, ptr, i32, i1)
 declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)
@@ -165,6 +167,11 @@ private:
                                                                         {"{ i16, i16, float }", 8},
                                                                         {"[3 x i32]", 12}});
     std::string pointer = address(object, size, align);
+    const Object &other = objects[random.below(objects.size())];
+    if (isFreeForm && object.kind != Private && other.kind != Private && random.oneIn(4)) {
+      std::string second = address(other, size, align);
+      pointer = value("select i1 {0}, ptr {1}, ptr {2}", runTimeCondition(), pointer, second);
+    }
     if (random.oneIn(2))
       return line("store {0} {1}, ptr {2}, align 8", type, value("load {0}, ptr {1}, align {2}", type, pointer, align),
                   result);

@@ -85,3 +85,32 @@ def straight_arrays(functions: int) -> Path:
 """
     kernels = "".join(f"define amdgpu_kernel void @k{n}{kernel}" for n in range(functions))
     return write(f"straight{functions}.ll", AMDGCN + kernels)
+
+
+PAIRS = "@pairs = external global [1024 x { i32, float }]\ndefine void @f(i32 %i) {\n"
+
+
+@cache
+def punned_accesses(count: int) -> Path:
+    """Loads and stores of i64 over pairs, through byte offsets."""
+    lines = [
+        f"""  %p{n} = getelementptr inbounds [8 x i8], ptr @pairs, i32 %i
+  %q{n} = getelementptr inbounds i8, ptr %p{n}, i32 {8 * (n % 100)}
+  %v{n} = load i64, ptr %p{n}, align 4
+  store i64 %v{n}, ptr %q{n}, align 4
+"""
+        for n in range(count // 2)
+    ]
+    return write(f"punned{count}.ll", PAIRS + "".join(lines) + "  ret void\n}\n")
+
+
+@cache
+def gep_chain(length: int) -> Path:
+    """Each link adds a run-time index to the one before, and is stored through."""
+    lines = [
+        f"""  %p{n} = getelementptr inbounds [8 x i8], ptr {f"%p{n - 1}" if n else "@pairs"}, i32 %i
+  store i64 {n}, ptr %p{n}, align 4
+"""
+        for n in range(length)
+    ]
+    return write(f"geps{length}.ll", PAIRS + "".join(lines) + "  ret void\n}\n")

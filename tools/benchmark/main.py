@@ -4,7 +4,7 @@ import argparse
 import subprocess
 from collections.abc import Callable, Iterator
 
-from . import accesses, arrays, coercion
+from . import accesses, arrays, coercion, typed
 from .measure import ROOT, WORK, Row, need
 
 GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
@@ -13,6 +13,8 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "accesses": accesses.speed,
     "arrays": arrays.speed,
     "promoted": arrays.share,
+    "typed": typed.speed,
+    "legal": typed.legal_share,
 }
 
 

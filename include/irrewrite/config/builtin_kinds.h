@@ -7,6 +7,7 @@
 #include "irrewrite/rules/legalize_access.h"
 #include "irrewrite/rules/private_array.h"
 #include "irrewrite/rules/slot_table.h"
+#include "irrewrite/rules/typed_access.h"
 
 #include <set>
 
@@ -113,10 +114,41 @@ inline Kind privateArrayKind() {
       });
 }
 
+inline Format<std::vector<ArgumentTypes>> argumentTypesFormat() {
+  auto byPosition = formats::dictionary<std::map<unsigned, std::string>>(
+      R"(an object such as {"0": "i32"})", formats::type(),
+      [](StringRef name, std::string type, auto &types) -> Objection {
+        unsigned position = 0;
+        if (name.getAsInteger(10, position))
+          return "expected an argument's position, such as \"0\"";
+        types[position] = std::move(type);
+        return std::nullopt;
+      });
+  return formats::dictionary<std::vector<ArgumentTypes>>(R"(an object such as {"FUNCTION-GLOB": {"INDEX": TYPE}})",
+                                                         byPosition, [](StringRef glob, auto types, auto &all) {
+                                                           all.push_back({{}, std::move(types)});
+                                                           return all.back().functions.add(glob);
+                                                         });
+}
+
+inline Kind typedAccessKind() {
+  using Options = TypedAccessOptions;
+  return makeKind<TypedAccess, Options>(
+      "typed-access", "Gives each object one type and each access a typed path, as logical addressing needs.",
+      {key("address_spaces", &Options::addressSpaces, formats::addressSpaces(),
+           "The address spaces to work on. Default: all."),
+       key("argument_types", &Options::argumentTypes, argumentTypesFormat(),
+           "The element types of buffer arguments.")});
+}
+
 /// A host adds its own kinds to this.
 inline Registry builtinKinds() {
   Registry registry;
-  registry.add(coerceWebKind()).add(legalizeAccessKind()).add(slotTableKind()).add(privateArrayKind());
+  registry.add(coerceWebKind())
+      .add(legalizeAccessKind())
+      .add(slotTableKind())
+      .add(privateArrayKind())
+      .add(typedAccessKind());
   return registry;
 }
 

@@ -171,6 +171,24 @@ template <class Record> Format<Record> record(std::string summary, std::vector<K
           }};
 }
 
+/// An object with any keys. `add(name, value, result)` takes each member, in order, or objects to it.
+template <class Whole, class T, class Add>
+Format<Whole> dictionary(const std::string &summary, Format<T> item, Add add) {
+  return {summary, R"({"type": "object", "additionalProperties": )" + item.schema + "}",
+          [summary, add, read = std::move(item.read)](const JsonPlace &place, Whole &result) {
+            if (!place.value.is_object())
+              return place.expected(summary);
+            for (const auto &[name, json] : place.members()) {
+              T value{};
+              if (!read(place.member(name, json), value))
+                return false;
+              if (Objection objection = add(name, std::move(value), result))
+                return place.member(name, json).fail(*objection);
+            }
+            return true;
+          }};
+}
+
 /// A record, or just the string for one of its fields.
 template <class Record>
 Format<Record> shorthand(Format<std::string> brief, std::string Record::*field, Format<Record> full) {

@@ -20,6 +20,8 @@ inline std::vector<ShippedSet> shippedSets() {
 inline std::optional<StringRef> defaultSetFor(const llvm::Triple &triple) {
   if (triple.getArch() == llvm::Triple::amdgcn)
     return "amdgpu";
+  if (triple.getOSName().starts_with("vulkan"))
+    return "vulkan";
   if (triple.isSPIR() || triple.isSPIRV())
     return "intel-private";
   if (triple.getArchName().starts_with("air64"))

@@ -57,3 +57,11 @@
   ]
 }
 )json"},
+{"vulkan", R"json({
+  "version": 1,
+  "description": "Typed addresses for Vulkan SPIR-V. Run it after all optimisation: InstCombine undoes it.",
+  "rules": [
+    {"name": "typed", "kind": "typed-access"}
+  ]
+}
+)json"},

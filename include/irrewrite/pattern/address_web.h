@@ -131,7 +131,8 @@ struct AddressFact {
 /// The facts of a web with an AddressShape. It refers to `web`.
 class AddressFacts {
 public:
-  AddressFacts(const Web &web, const DataLayout &layout) : web(web), layout(layout) {
+  /// With `prefers32Bits`, offsets have that width unless the web itself computes with wider indices.
+  AddressFacts(const Web &web, const DataLayout &layout, bool prefers32Bits = false) : web(web), layout(layout) {
     // Every object fits the narrowest address space that it is reached through.
     const Type *checked = nullptr;
     web.forEachUse([&](Use &use) {
@@ -140,6 +141,9 @@ public:
       else if (std::exchange(checked, use->getType()) != use->getType())
         bits = std::min(bits, offsetBits(*use, layout));
     });
+    if (prefers32Bits &&
+        llvm::all_of(web.members, [&](const WebNode &member) { return hasNarrowIndices(*member.instruction); }))
+      bits = std::min(bits, 32U);
     facts = solveFacts<AddressFact>(
         web, [&](Value &source) { return of(source); },
         [&](const Use &use, AddressFact fact) {
@@ -169,6 +173,15 @@ public:
   }
 
 private:
+  bool hasNarrowIndices(const Instruction &member) const {
+    LinearOffset own;
+    if (const auto *gep = dyn_cast<llvm::GEPOperator>(&member))
+      own.addGep(*gep, layout);
+    return llvm::isInt<28>(own.constant) && llvm::all_of(own.terms, [](const LinearOffset::Term &term) {
+             return term.index->getType()->getIntegerBitWidth() <= 32;
+           });
+  }
+
   static AddressFact withOffset(AddressFact fact, const LinearOffset &offset) {
     fact.constant = offset.constant;
     fact.stride = std::gcd(fact.stride, offset.commonStride());

@@ -50,6 +50,19 @@ inline bool isAccessedThrough(const Use &use) {
          (isa<llvm::AnyMemTransferInst>(use.getUser()) && use.getOperandNo() == 1);
 }
 
+/// The type that a load, a store or an atomic moves.
+inline Type *accessedType(const Instruction &access) {
+  return isa<LoadInst>(access) ? access.getType() : access.getOperand(isa<StoreInst>(access) ? 0 : 1)->getType();
+}
+
+inline Align accessAlign(Instruction &access) {
+  if (const auto *update = dyn_cast<llvm::AtomicRMWInst>(&access))
+    return update->getAlign();
+  if (const auto *exchange = dyn_cast<llvm::AtomicCmpXchgInst>(&access))
+    return exchange->getAlign();
+  return llvm::getLoadStoreAlignment(&access);
+}
+
 /// Instructions mostly lie in memory in program order, and a walk spends its time waiting for them.
 inline void prefetchAhead(const Instruction &instruction) {
 #ifdef __GNUC__

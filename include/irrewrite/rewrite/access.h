@@ -111,8 +111,4 @@ private:
   }
 };
 
-inline Type *accessedType(const Instruction &loadOrStore) {
-  return isa<LoadInst>(loadOrStore) ? loadOrStore.getType() : loadOrStore.getOperand(0)->getType();
-}
-
 } // namespace irrewrite

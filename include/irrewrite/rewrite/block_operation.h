@@ -49,6 +49,9 @@ struct BlockPlan {
   uint64_t chunks = 0;   ///< For a constant length.
   Cover tail;            ///< For a constant length.
   Type *grain = nullptr; ///< For a run-time length: what a second loop moves the rest in, unless there is none.
+  /// A memmove finds its direction by comparing pointers, not their integer addresses. AMDGPU cannot order buffer
+  /// pointers, and logical addressing has no integer addresses.
+  bool comparesPointers = false;
 };
 
 /// Up to `unroll` pieces are written out; more make a loop.
@@ -132,8 +135,8 @@ private:
     if (source)
       bits = std::max(bits, layout.getIndexTypeSizeInBits(source->pointer->getType()));
     auto number = [&](uint64_t value) { return builder.getInt(APInt(64, value).zextOrTrunc(bits)); };
-    if (isa<llvm::MemMoveInst>(operation))
-      goesDown = destinationIsAbove();
+    if (isa<llvm::MemMoveInst>(operation) && mayOverlap())
+      goesDown = destinationIsAbove(plan.comparesPointers);
     if (plan.chunks)
       return loop(plan.chunk, nullptr, number(plan.chunks));
 
@@ -169,8 +172,16 @@ private:
     });
   }
 
+  bool mayOverlap() const {
+    const Value *to = llvm::getUnderlyingObject(destination.pointer);
+    const Value *from = llvm::getUnderlyingObject(source->pointer);
+    return to == from || !isa<AllocaInst, GlobalVariable>(to) || !isa<AllocaInst, GlobalVariable>(from);
+  }
+
   /// Frozen, because the pointers of an empty move may be poison.
-  Value *destinationIsAbove() {
+  Value *destinationIsAbove(bool comparesPointers) {
+    if (comparesPointers && destination.pointer->getType() == source->pointer->getType())
+      return rewriter.freeze(builder.CreateICmpUGT(destination.pointer, source->pointer));
     Value *to = numericAddress(destination.pointer, source->pointer);
     Value *from = numericAddress(source->pointer, destination.pointer);
     Type *wider =

@@ -12,6 +12,44 @@ namespace irrewrite {
 
 inline constexpr uint64_t maxInlinedInstructions = 10'000'000;
 
+inline Objection checkInlinable(const CallNode &callee) {
+  if (callee.isRecursive)
+    return "it is recursive";
+  if (callee.function->isInterposable())
+    return "another definition may replace it";
+  llvm::InlineResult viable = llvm::isInlineViable(*callee.function);
+  return viable.isSuccess() ? Objection() : viable.getFailureReason();
+}
+
+/// The conditions on which llvm::InlineFunction gives up.
+inline Objection checkCallSite(const CallBase &call) {
+  const Function &caller = *call.getFunction();
+  const Function &callee = *call.getCalledFunction();
+  bool samePersonality = !callee.hasPersonalityFn() || !caller.hasPersonalityFn() ||
+                         callee.getPersonalityFn() == caller.getPersonalityFn();
+  bool sameCollector = !callee.hasGC() || !caller.hasGC() || callee.getGC() == caller.getGC();
+  bool losesStrictness =
+      callee.hasFnAttribute(llvm::Attribute::StrictFP) && !caller.hasFnAttribute(llvm::Attribute::StrictFP);
+  if (samePersonality && sameCollector && !losesStrictness && !call.hasOperandBundles() && !isa<llvm::CallBrInst>(call))
+    return std::nullopt;
+  return "a call of it has operand bundles, or its caller has another personality, collector or floating-point mode";
+}
+
+/// Inlines checked `calls`, given in program order, and then the calls in their bodies that `goesOn` accepts.
+inline void inlineCalls(std::vector<CallBase *> calls, Rewriter &rewriter,
+                        function_ref<bool(const CallBase &)> goesOn = nullptr) {
+  // Last first: inlining moves the rest of the call's block, and this keeps that short.
+  while (!calls.empty()) {
+    CallBase &call = *calls.back();
+    calls.pop_back();
+    rewriter.noteChange(*call.getFunction(), /*cfg=*/true);
+    llvm::InlineFunctionInfo made;
+    if (llvm::InlineFunction(call, made, /*MergeAttributes=*/true).isSuccess() && goesOn)
+      llvm::copy_if(made.InlinedCallSites, std::back_inserter(calls),
+                    [&](const CallBase *inner) { return goesOn(*inner); });
+  }
+}
+
 /// Functions that are to be inlined into their callers and deleted.
 class Inlining {
 public:
@@ -59,22 +97,13 @@ public:
   }
 
   void apply(Rewriter &rewriter) const {
-    for (Function *host : hosts) {
-      rewriter.noteChange(*host, /*cfg=*/true);
-      std::vector<CallBase *> calls;
-      for (Instruction &instruction : llvm::instructions(*host))
-        if (auto *call = dyn_cast<CallBase>(&instruction))
-          calls.push_back(call);
-      // Last first: inlining moves the rest of the call's block, and this keeps that short.
-      while (!calls.empty()) {
-        CallBase *call = calls.back();
-        calls.pop_back();
-        llvm::InlineFunctionInfo made;
-        if (members.count(call->getCalledFunction()) &&
-            llvm::InlineFunction(*call, made, /*MergeAttributes=*/true).isSuccess())
-          llvm::append_range(calls, made.InlinedCallSites);
-      }
-    }
+    auto isOurs = [&](const CallBase &call) { return members.count(call.getCalledFunction()) != 0; };
+    std::vector<CallBase *> calls;
+    for (Function *host : hosts)
+      for (Value *call : instructionsOfKind<CallBase>(*host))
+        if (isOurs(*cast<CallBase>(call)))
+          calls.push_back(cast<CallBase>(call));
+    inlineCalls(std::move(calls), rewriter, isOurs);
     rewriter.eraseGlobals(std::vector<llvm::GlobalValue *>(inlined.begin(), inlined.end()));
   }
 
@@ -83,33 +112,16 @@ private:
     Function &function = *node.function;
     if (isAddressTaken(function))
       return "its address is taken";
-    if (node.isRecursive)
-      return "it is recursive";
-    if (function.isInterposable())
-      return "another definition may replace it";
+    if (Objection objection = checkInlinable(node))
+      return objection;
     if (!function.isDiscardableIfUnused() && llvm::none_of(function.uses(), asDirectCall))
       return "it is exported, and nothing here calls it";
-    if (llvm::InlineResult viable = llvm::isInlineViable(function); !viable.isSuccess())
-      return viable.getFailureReason();
     if (size > maxInlinedInstructions)
       return "it would grow past " + std::to_string(maxInlinedInstructions) + " instructions";
-    if (llvm::any_of(function.uses(),
-                     [&](const Use &use) { return asDirectCall(use) && !fits(function, *asDirectCall(use)); }))
-      return "a call of it has operand bundles, or its caller has another personality, collector or floating-point "
-             "mode";
+    for (const Use &use : function.uses())
+      if (Objection objection = asDirectCall(use) ? checkCallSite(*asDirectCall(use)) : std::nullopt)
+        return objection;
     return std::nullopt;
-  }
-
-  /// The conditions on which llvm::InlineFunction gives up.
-  static bool fits(const Function &callee, const CallBase &call) {
-    const Function &caller = *call.getFunction();
-    bool samePersonality = !callee.hasPersonalityFn() || !caller.hasPersonalityFn() ||
-                           callee.getPersonalityFn() == caller.getPersonalityFn();
-    bool sameCollector = !callee.hasGC() || !caller.hasGC() || callee.getGC() == caller.getGC();
-    bool losesStrictness =
-        callee.hasFnAttribute(llvm::Attribute::StrictFP) && !caller.hasFnAttribute(llvm::Attribute::StrictFP);
-    return samePersonality && sameCollector && !losesStrictness && !call.hasOperandBundles() &&
-           !isa<llvm::CallBrInst>(call);
   }
 
   llvm::SmallPtrSet<const Function *, 8> members;

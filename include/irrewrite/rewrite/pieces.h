@@ -8,7 +8,7 @@
 #pragma once
 
 #include "irrewrite/pattern/layout.h"
-#include "irrewrite/rewrite/rewriter.h"
+#include "irrewrite/rewrite/bit_slices.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -19,7 +19,8 @@ namespace irrewrite {
 
 class Pieces {
 public:
-  explicit Pieces(Rewriter &rewriter) : rewriter(rewriter), builder(rewriter.builder()), layout(rewriter.layout()) {}
+  explicit Pieces(Rewriter &rewriter)
+      : rewriter(rewriter), builder(rewriter.builder()), layout(rewriter.layout()), slices(rewriter) {}
 
   /// Ranges must not overlap. If `value` is merged with its neighbours, or its lanes with each other, it is frozen
   /// first, so that poison does not spread.
@@ -157,6 +158,13 @@ private:
     Part &first = found.front();
     if (first.value->getType() == wanted.type && first.origin == wanted.offset && first.end - first.begin == size)
       return first.value;
+    if (first.begin <= wanted.offset && end <= first.end && !wanted.type->isVectorTy() &&
+        isa<Instruction>(first.value) && first.value->getType()->isIntegerTy()) {
+      uint64_t below =
+          layout.isLittleEndian() ? wanted.offset - first.origin : first.origin + sizeOf(first.value->getType()) - end;
+      if (Value *bits = slices.take(*first.value, 8 * below, 8 * size))
+        return reinterpret(bits, wanted.type);
+    }
     uint64_t grain = grainOf(first.value->getType());
     uint64_t lane = laneSize(wanted.type, layout);
     if (first.begin <= wanted.offset && end <= first.end && (wanted.offset - first.origin) % grain == 0 &&
@@ -219,6 +227,7 @@ private:
   Rewriter &rewriter;
   Builder &builder;
   const DataLayout &layout;
+  BitSlices slices;
   SmallVector<Part, 8> parts;
   bool isSorted = true;
 };

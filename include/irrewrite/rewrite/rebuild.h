@@ -56,6 +56,9 @@ public:
   /// Runs after the last `leave`, while the old sinks and members still exist.
   virtual void finish(Rewriter & /*rewriter*/) {}
 
+  /// Whether the new code stands beside the old web, and not in its place.
+  virtual bool keepsMembers() const { return false; }
+
   /// A value with the bits of `member` that a debugger can show in its place, or null.
   virtual Value *debugValue(Instruction & /*member*/, const Carried & /*carried*/) { return nullptr; }
 };
@@ -113,7 +116,8 @@ private:
         phi = rewriter.before(*old).CreatePHI(type, old->getNumIncomingValues());
         for (BasicBlock *from : old->blocks())
           phi->addIncoming(PoisonValue::get(type), from);
-        phi->takeName(old);
+        if (!representation.keepsMembers())
+          phi->takeName(old);
         phis.emplace_back(old, phi);
       }
       rebuilt[member] = representation.fromMerge(phi, *old);
@@ -152,7 +156,7 @@ private:
     Value *ifTrue = representation.toMerge(operands[0], *select, rewriter);
     Value *ifFalse = representation.toMerge(operands[1], *select, rewriter);
     Value *merged = builder.CreateSelect(select->getCondition(), ifTrue, ifFalse, "", select);
-    if (isa<SelectInst>(merged))
+    if (isa<SelectInst>(merged) && !representation.keepsMembers())
       merged->takeName(select);
     return representation.fromMerge(merged, *select);
   }
@@ -238,7 +242,9 @@ private:
       else
         rewriter.erase(*sink);
     }
-    llvm::SmallBitVector isKept(rebuilt.size());
+    llvm::SmallBitVector isKept(rebuilt.size(), representation.keepsMembers());
+    if (!kept.empty())
+      rewriter.eraseDeadCyclesToo();
     while (!kept.empty())
       for (Use &use : kept.pop_back_val()->uses())
         if (std::optional<unsigned> member = web.indexOf(use); member && !isKept[*member]) {

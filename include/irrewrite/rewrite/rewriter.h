@@ -5,6 +5,7 @@
 #include "irrewrite/pattern/places.h"
 #include "irrewrite/support/compat.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/TargetFolder.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -78,6 +79,9 @@ public:
     return moveTo(block, block.getFirstInsertionPt(), location);
   }
 
+  /// Where a phi goes: ahead of the block's debug records too.
+  Builder &atTop(BasicBlock &block) { return moveTo(block, block.begin(), {}); }
+
   /// Ahead of all of `function`'s code, on no source line.
   Builder &atEntry(Function &function) {
     llvm::DISubprogram *scope = function.getSubprogram();
@@ -143,6 +147,9 @@ public:
       maybeDead.push_back(instruction);
   }
 
+  /// At the end of the rewrite, also erases new instructions that only feed each other.
+  void eraseDeadCyclesToo() { mayHaveDeadCycles = true; }
+
   /// Puts a new block on each edge from `terminator` to `successor`. Phis keep the order of their operands.
   void splitEdges(Instruction &terminator, BasicBlock &successor) {
     noteChange(*terminator.getFunction(), /*cfg=*/true);
@@ -173,6 +180,35 @@ public:
     index->setIncomingValue(1, following);
     emit.CreateCondBr(emit.CreateICmpULT(following, count), inside, tail);
     moveTo(*tail, next.getIterator(), emit.getCurrentDebugLocation());
+  }
+
+  /// Calls `arm` to fill a block for each of `conditions`, and one more for when none holds. If there is a `result`
+  /// type, returns the merge of the arms' values. The builder ends up behind them.
+  Value *branch(ArrayRef<Value *> conditions, Type *result, function_ref<Value *(size_t)> arm) {
+    Instruction &next = *emit.GetInsertPoint();
+    BasicBlock *test = &cutBefore(next);
+    BasicBlock *tail = next.getParent();
+    auto newBlock = [&] { return BasicBlock::Create(next.getContext(), "case", tail->getParent(), tail); };
+    SmallVector<std::pair<Value *, BasicBlock *>, 4> values;
+    for (size_t i = 0; i <= conditions.size(); ++i) {
+      BasicBlock *inside = test;
+      if (i < conditions.size()) {
+        inside = newBlock();
+        emit.SetInsertPoint(std::exchange(test, newBlock()));
+        emit.CreateCondBr(conditions[i], inside, test);
+      }
+      emit.SetInsertPoint(inside);
+      values.emplace_back(arm(i), inside);
+      emit.CreateBr(tail);
+    }
+    moveTo(*tail, next.getIterator(), emit.getCurrentDebugLocation());
+    if (!result)
+      return nullptr;
+    PHINode *merged = atTop(*tail).CreatePHI(result, values.size());
+    for (auto [value, from] : values)
+      merged->addIncoming(value, from);
+    before(next);
+    return merged;
   }
 
   /// Replaces `old` by a global like it that holds `contents`, which may have another type. For module rules.
@@ -246,6 +282,8 @@ public:
       if (!isErased(*instruction) && instruction->use_empty())
         maybeDead.push_back(instruction);
     eraseDead();
+    if (std::exchange(mayHaveDeadCycles, false))
+      eraseDeadCycles();
     return current;
   }
 
@@ -281,6 +319,29 @@ private:
       else if (instruction->hasOneUse())
         touch(*instruction->user_back());
     }
+  }
+
+  void eraseDeadCycles() {
+    if (llvm::none_of(current.created, [](const Instruction *made) { return isa<PHINode>(made) && !isErased(*made); }))
+      return;
+    llvm::DenseSet<const Value *> unneeded;
+    for (Instruction *made : current.created)
+      if (!isErased(*made) && llvm::wouldInstructionBeTriviallyDead(made))
+        unneeded.insert(made);
+    SmallVector<Instruction *, 16> needed;
+    for (Instruction *made : current.created)
+      if (unneeded.count(made) &&
+          llvm::any_of(made->users(), [&](const llvm::User *user) { return !unneeded.count(user); }))
+        needed.push_back(made);
+    while (!needed.empty())
+      if (Instruction *next = needed.pop_back_val(); unneeded.erase(next))
+        for (Value *operand : next->operands())
+          if (isa<Instruction>(operand))
+            needed.push_back(cast<Instruction>(operand));
+    for (Instruction *made : current.created)
+      if (unneeded.count(made))
+        erase(*made);
+    eraseDead();
   }
 
   /// Splits a block before `next`, and returns the first half without a terminator.
@@ -319,6 +380,7 @@ private:
   SmallVector<Instruction *, 16> maybeDead;
   std::vector<Instruction *> erased;
   BlockOrder order;
+  bool mayHaveDeadCycles = false;
   llvm::SmallSetVector<Function *, 4> calledIntrinsics;
 };
 

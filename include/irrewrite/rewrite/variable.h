@@ -37,7 +37,7 @@ public:
     removeTrivialPhis();
     for (unsigned i = 0; i < states.size(); ++i)
       if (State &state = states[i]; state.isLive && state.start == Source{nullptr, i})
-        state.phi = rewriter.before(state.block->front()).CreatePHI(type, state.from.size());
+        state.phi = rewriter.atTop(*state.block).CreatePHI(type, state.from.size());
     for (State &state : states)
       for (unsigned from : state.phi ? ArrayRef<unsigned>(state.from) : ArrayRef<unsigned>())
         state.phi->addIncoming(valueOf(atEnd(from)), states[from].block);

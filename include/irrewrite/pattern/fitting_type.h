@@ -1,0 +1,109 @@
+// Makes up a type for an object, in which each of its accesses covers whole leaves.
+#pragma once
+
+#include "irrewrite/pattern/gep_chain.h"
+#include "irrewrite/pattern/layout.h"
+
+#include <map>
+
+namespace irrewrite {
+
+class FittingType {
+public:
+  /// An object of `size` bytes, or a buffer if there is none.
+  FittingType(std::optional<uint64_t> size, llvm::LLVMContext &context, const DataLayout &layout)
+      : size(size), context(context), layout(layout) {}
+
+  /// An access of `type` at `constant` plus a multiple of `stride`. With a null type, `length` plain bytes.
+  void add(int64_t constant, uint64_t stride, Type *type, uint64_t length) {
+    accesses.push_back({constant, stride, type, length});
+    period = std::gcd(period, stride);
+  }
+
+  /// For a buffer its element, and otherwise the whole object. It has no padding.
+  Type *get() {
+    if (size)
+      period = std::gcd(period, *size);
+    Type *element = uniformElement();
+    if (!element)
+      element = recordOfCuts();
+    return size ? ArrayType::get(element, *size / allocSize(element, layout)) : element;
+  }
+
+private:
+  struct Access {
+    int64_t constant;
+    uint64_t stride;
+    Type *type;
+    uint64_t length;
+  };
+
+  /// The one type of all accesses, if they all lie at whole multiples of it.
+  Type *uniformElement() const {
+    Type *type = accesses.empty() ? nullptr : accesses[0].type;
+    uint64_t step = type ? allocSize(type, layout) : 0;
+    auto isWhole = [&](const Access &access) { return access.type == type && floorMod(access.constant, step) == 0; };
+    return step && period % step == 0 && llvm::all_of(accesses, isWhole) ? type : nullptr;
+  }
+
+  /// Cuts one period at the edges of all scalars that are accessed.
+  Type *recordOfCuts() {
+    if (period == 0) {
+      int64_t low = 0;
+      int64_t high = 1;
+      for (const Access &access : accesses) {
+        low = std::min(low, access.constant);
+        high = std::max(high, access.constant + static_cast<int64_t>(access.length));
+      }
+      period = static_cast<uint64_t>(high) - static_cast<uint64_t>(low);
+    }
+    cuts[0] = nullptr;
+    for (const Access &access : accesses) {
+      cut(access.constant, nullptr, access.length);
+      if (access.type)
+        forEachLeaf({0, access.type}, layout, [&](Piece leaf, ArrayRef<unsigned> /*path*/) {
+          uint64_t whole = storeSize(leaf.type, layout);
+          uint64_t lane = laneSize(leaf.type, layout);
+          for (uint64_t at = 0; at < whole; at += lane ? lane : whole)
+            cut(access.constant + static_cast<int64_t>(leaf.offset + at), lane ? leaf.type->getScalarType() : leaf.type,
+                lane ? lane : whole);
+        });
+    }
+
+    std::vector<Type *> fields;
+    for (auto next = cuts.begin(); next != cuts.end();) {
+      auto [begin, wanted] = *next++;
+      fields.push_back(fieldFor(begin, (next == cuts.end() ? period : next->first) - begin, wanted));
+    }
+    Type *packed = StructType::get(context, fields, /*isPacked=*/true);
+    if (Type *scalar = commonScalar(packed))
+      return scalar;
+    Type *natural = StructType::get(context, fields);
+    return allocSize(natural, layout) == period ? natural : packed;
+  }
+
+  void cut(int64_t begin, Type *type, uint64_t length) {
+    Type *&wanted = cuts[floorMod(begin, period)];
+    // A pointer cannot be made of anything else, and a narrower type fits more often.
+    if (type && (!wanted || type->isPointerTy() || (!wanted->isPointerTy() && length < storeSize(wanted, layout))))
+      wanted = type;
+    cuts.try_emplace(floorMod(begin + static_cast<int64_t>(length), period), nullptr);
+  }
+
+  Type *fieldFor(uint64_t begin, uint64_t length, Type *wanted) const {
+    if (wanted && layout.getTypeSizeInBits(wanted) == 8 * length && allocSize(wanted, layout) == length)
+      return wanted;
+    uint64_t unit = std::gcd<uint64_t>(std::gcd(begin, length), 4);
+    Type *integer = IntegerType::get(context, 8 * unit);
+    return unit == length ? integer : ArrayType::get(integer, length / unit);
+  }
+
+  std::optional<uint64_t> size;
+  llvm::LLVMContext &context;
+  const DataLayout &layout;
+  std::vector<Access> accesses;
+  uint64_t period = 0;
+  std::map<uint64_t, Type *> cuts; ///< Each with the type that an access would like to start there.
+};
+
+} // namespace irrewrite

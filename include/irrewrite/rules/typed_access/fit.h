@@ -1,0 +1,236 @@
+// Maps one use of an address onto the leaves of its object's type, or says why that type does not fit it.
+#pragma once
+
+#include "irrewrite/rules/typed_access/uses.h"
+
+namespace irrewrite {
+
+struct TypedObject {
+  Value *value;
+  Pointee pointee;
+  Align align;            ///< What its start is taken to be aligned to.
+  bool isPrivate = false; ///< No other thread sees it.
+  bool isOurs = false;    ///< The rule may choose its type.
+};
+
+class UseFitter {
+public:
+  UseFitter(const TypedUse &use, const TypedObject &object, const DataLayout &layout)
+      : use(use), object(object), layout(layout), where(congruence(use, object)) {}
+
+  /// The offset of `use`. An aligned access in an aligned object says more than byte arithmetic does.
+  static Congruence congruence(const TypedUse &use, const TypedObject &object) {
+    uint64_t aligned = std::min(use.align, object.align).value();
+    uint64_t stride = use.fact.stride;
+    // A path through an array wraps as the offset did. With no array at the root, only the offset's value counts.
+    if (use.fact.mayWrap && object.pointee.type && !object.pointee.isBuffer && !object.pointee.type->isArrayTy())
+      stride = powerOfTwoFactor(stride);
+    if (stride == 0 || stride % aligned == 0)
+      return {use.fact.constant, stride};
+    return {floorMod(use.fact.constant, aligned) == 0 ? use.fact.constant : 0, aligned};
+  }
+
+  /// `wanted` is the type that a call needs the address of.
+  Result<SmallVector<TypedCase, 1>> fit(Type *wanted = nullptr) {
+    Type *type = object.pointee.type;
+    if (Objection objection = type ? checkLayout(type) : "nothing gives its object a type")
+      return Failure{*objection};
+    if (Objection objection = use.type ? checkSplittable(use.type, layout) : std::nullopt)
+      return Failure{*objection};
+    sought = wanted ? wanted : use.type;
+    // A type that we may choose is never taken on trust.
+    for (Trust level : {object.isOurs ? Trust::Proven : Trust::InnerField, Trust::AnyField}) {
+      trust = level;
+      isAmbiguous = false;
+      Result<TypedCase> only = fitAt(where, {object.value});
+      if (only)
+        return SmallVector<TypedCase, 1>{std::move(*only)};
+      if (!isAmbiguous || object.isOurs || level == Trust::AnyField)
+        return only.failure();
+      if (std::optional<SmallVector<TypedCase, 1>> cases = fitEachResidue())
+        return std::move(*cases);
+    }
+    return Failure{};
+  }
+
+  /// The parts of the object that start at this use's address, outermost first.
+  SmallVector<Descent, 4> partsStartingHere() {
+    trust = Trust::AnyField;
+    SmallVector<Descent, 4> parts;
+    if (!object.pointee.type || checkLayout(object.pointee.type))
+      return parts;
+    Descent descent(object.pointee, where.residue, where.modulus, layout);
+    do
+      if (descent.isAtStart())
+        parts.push_back(descent);
+    while (down(descent) == Descent::Step::Down);
+    return parts;
+  }
+
+private:
+  /// When a run-time offset that starts in an array field is taken to stay there, as its typed spelling would say.
+  enum class Trust { Proven, InnerField, AnyField };
+
+  static constexpr uint64_t maxCases = 16;
+
+  Descent::Step down(Descent &descent) {
+    Descent::Step step = descent.down([&](uint64_t fieldOffset, uint64_t room, uint64_t period) {
+      if (use.fact.isMerged)
+        return false;
+      if (trust == Trust::AnyField || (trust == Trust::InnerField && fieldOffset != 0))
+        return true;
+      GepChain chain =
+          gepChain(**use.use, layout, [](const llvm::User &, const GepChain &so) { return so.links.size() < 16; });
+      std::optional<uint64_t> span = chain.base == object.value ? spanOfTerms(chain.offset, period) : std::nullopt;
+      return span && *span < room;
+    });
+    isAmbiguous |= step == Descent::Step::Ambiguous;
+    return step;
+  }
+
+  /// A run-time offset that chooses between a few fields becomes one case for each.
+  std::optional<SmallVector<TypedCase, 1>> fitEachResidue() {
+    Type *element = object.pointee.type;
+    while (element->isArrayTy())
+      element = element->getArrayElementType();
+    uint64_t period = allocSize(element, layout);
+    Congruence known =
+        Congruence{where.residue, use.fact.mayWrap ? powerOfTwoFactor(where.modulus) : where.modulus}.within(period);
+    bool repeats = object.pointee.isBuffer || element != object.pointee.type;
+    if (period / known.modulus > maxCases)
+      return std::nullopt;
+    SmallVector<TypedCase, 1> cases;
+    for (uint64_t residue = known.residue; residue < period && (repeats || residue + use.size <= period);
+         residue += known.modulus) {
+      Result<TypedCase> one =
+          fitAt({static_cast<int64_t>(residue), repeats ? period : 0}, {object.value, period, residue});
+      if (!one)
+        return std::nullopt;
+      cases.push_back(std::move(*one));
+    }
+    return cases.empty() ? std::nullopt : std::optional(std::move(cases));
+  }
+
+  Result<TypedCase> fitAt(Congruence at, TypedCase found) {
+    Descent descent(object.pointee, at.residue, at.modulus, layout);
+    auto isSought = [&] {
+      return sought ? descent.type == sought : !use.isBlock() && !descent.type->isAggregateType();
+    };
+    while (!(descent.isAtStart() && isSought()))
+      if (down(descent) != Descent::Step::Down)
+        return use.isAccess() ? fitCells(at, std::move(found))
+                              : misfit("no " + (sought ? toText(sought) : "field") + " starts at this address");
+    found.isExact = true;
+    addCell(found, {0, descent.type}, descent);
+    return found;
+  }
+
+  Result<TypedCase> fitCells(Congruence at, TypedCase found) {
+    // An aggregate's own padding is not accessed.
+    SmallVector<std::pair<uint64_t, uint64_t>, 2> ranges;
+    if (use.type)
+      forEachLeaf({0, use.type}, layout, [&](Piece leaf, ArrayRef<unsigned> /*path*/) {
+        uint64_t begin =
+            !ranges.empty() && ranges.back().second == leaf.offset ? ranges.pop_back_val().first : leaf.offset;
+        ranges.emplace_back(begin, leaf.offset + storeSize(leaf.type, layout));
+      });
+    else
+      ranges.emplace_back(0, use.size);
+    uint64_t next = 0;
+    for (auto [begin, end] : ranges)
+      for (next = std::max(next, begin); next < end;)
+        if (Objection objection = fitCell(at, next, found))
+          return misfit(*objection);
+    if (Objection objection = checkCells(found))
+      return misfit(*objection);
+    return found;
+  }
+
+  /// Finds the cell of the byte at `next`, and moves `next` past it.
+  Objection fitCell(Congruence at, uint64_t &next, TypedCase &found) {
+    Descent descent(object.pointee, at.residue + static_cast<int64_t>(next), at.modulus, layout);
+    auto isWholeVector = [&] {
+      return descent.type->isVectorTy() && descent.isAtStart() && storeSize(descent.type, layout) <= use.size - next;
+    };
+    Descent::Step step = Descent::Step::Down;
+    while (step == Descent::Step::Down && !isWholeVector())
+      step = down(descent);
+    if (step == Descent::Step::Ambiguous)
+      return "a run-time offset chooses between different fields";
+    if (step == Descent::Step::Padding) {
+      found.padding.push_back(next++);
+      return use.isBlock() ? Objection() : "it covers padding";
+    }
+    if (!layout.typeSizeEqualsStoreSize(descent.type))
+      return "it covers a field of " + toText(descent.type) + ", which does not hold whole bytes";
+    uint64_t size = storeSize(descent.type, layout);
+    Cell cell{static_cast<int64_t>(next) - descent.into, descent.type};
+    if (descent.stride)
+      cell = {static_cast<int64_t>(next), descent.type,
+              std::min(use.size - next, descent.stride - floorMod(descent.into, descent.stride))};
+    next = cell.begin + (cell.floatingBytes ? cell.floatingBytes : size);
+    addCell(found, cell, descent);
+    return std::nullopt;
+  }
+
+  void addCell(TypedCase &found, const Cell &cell, const Descent &descent) const {
+    Align align = llvm::commonAlignment(object.align, descent.alignment);
+    align = std::min(align, layout.getABITypeAlign(cell.type));
+    found.cells.push_back(cell);
+    found.paths.push_back(descent.path);
+    found.aligns.push_back(cell.floatingBytes ? align : llvm::commonAlignment(use.align, magnitude(cell.begin)));
+  }
+
+  Objection checkCells(const TypedCase &found) const {
+    bool isPartial = llvm::any_of(found.cells, [&](const Cell &cell) { return cell.isPartOf(use.size, layout); });
+    if (use.kind == TypedUse::Kind::Atomic) {
+      if (found.cells.size() != 1 || isPartial)
+        return "an atomic is never split, and it does not cover exactly one field";
+      if (!isa<LoadInst, StoreInst>(use.user()) || found.cells[0].type->isVectorTy())
+        return "an atomic operation on " + toText(use.type) + " cannot work on a field of " +
+               toText(found.cells[0].type);
+    }
+    if (isPartial && use.user().isVolatile())
+      return "a volatile access covers only part of a field";
+    if (isPartial && use.writes() && !object.isPrivate)
+      return "a store covers only part of a field, and a read-modify-write would race with other threads";
+    if (!use.type)
+      return isPartial && !opaqueParts(found).empty() ? Objection("a pointer would be rebuilt from integers")
+                                                      : std::nullopt;
+    std::vector<std::pair<uint64_t, Type *>> own;
+    forEachLeaf({0, use.type}, layout, [&](Piece leaf, ArrayRef<unsigned> /*path*/) { addOpaqueParts(leaf, own); });
+    if (own != opaqueParts(found) || (isPartial && !own.empty()))
+      return "a pointer would be rebuilt from integers";
+    return std::nullopt;
+  }
+
+  void addOpaqueParts(Piece leaf, std::vector<std::pair<uint64_t, Type *>> &parts) const {
+    Type *scalar = leaf.type->getScalarType();
+    for (uint64_t at = 0; !isPlainBits(scalar) && at < storeSize(leaf.type, layout); at += storeSize(scalar, layout))
+      parts.emplace_back(leaf.offset + at, scalar);
+  }
+
+public:
+  /// The pointers and other scalars among the cells that integers cannot stand for, with their offsets.
+  std::vector<std::pair<uint64_t, Type *>> opaqueParts(const TypedCase &found) const {
+    std::vector<std::pair<uint64_t, Type *>> parts;
+    for (const Cell &cell : found.cells)
+      addOpaqueParts({static_cast<uint64_t>(cell.begin), cell.type}, parts);
+    return parts;
+  }
+
+private:
+  Failure misfit(const std::string &reason) const {
+    return {reason + ", in an object of " + toText(object.pointee.type)};
+  }
+
+  const TypedUse &use;
+  const TypedObject &object;
+  const DataLayout &layout;
+  Congruence where;
+  Type *sought = nullptr;
+  Trust trust = Trust::Proven;
+  bool isAmbiguous = false;
+};
+
+} // namespace irrewrite

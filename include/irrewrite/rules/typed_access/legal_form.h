@@ -1,0 +1,112 @@
+// The legal form for logical addressing, as a read-only check.
+//
+// Each object has one type. Each address is the object, or a path of GEP instructions from it, each over the type that
+// its base points to, with a first index of 0 except on a buffer. Each access has exactly the type at the end of its
+// path. There are no block operations, no inttoptr, and no merges of pointers into an alloca.
+#pragma once
+
+#include "irrewrite/rules/typed_access/object_types.h"
+
+namespace irrewrite {
+
+/// Every instruction says what it points to, so each use can be checked alone.
+class LegalForm {
+public:
+  LegalForm(const ObjectTypes &types, const TypedAccessOptions &options) : types(types), options(options) {}
+
+  /// What is wrong with `instruction` or its operands, or null.
+  const char *check(const Instruction &instruction) const {
+    if (isa<llvm::IntToPtrInst>(instruction) && options.covers(instruction))
+      return "a pointer is made from an integer";
+    for (const Use &use : instruction.operands())
+      if (const char *wrong = options.covers(*use) ? check(use) : nullptr)
+        return wrong;
+    return nullptr;
+  }
+
+  /// What is wrong with this use of an address, given that the address is what it says.
+  const char *check(const Use &use) const {
+    const Instruction &user = userOf(use);
+    if (isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator>(*use) && isa<Constant>(*use))
+      return "an address is a constant expression";
+    if (const auto *gep = dyn_cast<llvm::GetElementPtrInst>(&user))
+      return checkGep(*gep);
+    if (isa<PHINode, SelectInst>(user))
+      return checkMerged(use);
+    if (isa<llvm::AnyMemIntrinsic>(user))
+      return "a block operation has no type";
+    if (isAccessedThrough(use))
+      return types.claimed(*use).type == accessedType(user)
+                 ? nullptr
+                 : "an access does not have the type that its address points to";
+    if (isa<llvm::BitCastInst>(user))
+      return "a pointer is cast";
+    if (const Argument *parameter = parameterOf(use)) {
+      Value *passed = withoutSpaceCast(use);
+      Type *given = types.claimed(*passed).type;
+      Type *wanted = types.of(*parameter).type;
+      if (wanted && given != wanted && (given || !isa<Argument, llvm::ConstantData>(passed)))
+        return "an argument does not point to its parameter's type";
+    }
+    return nullptr;
+  }
+
+private:
+  const char *checkGep(const llvm::GetElementPtrInst &gep) const {
+    Value *base = gep.getOperand(0);
+    Pointee pointee = types.claimed(*base);
+    if (gep.getType()->isVectorTy() || pointee.type != gep.getSourceElementType())
+      return "a GEP is not over the type that its base points to";
+    if (gep.hasIndices() && !pointee.isBuffer && !isZero(gep.getOperand(1)))
+      return "a GEP steps over its base, which is not a buffer";
+    // The object's own array may be overrun, if only to point to its end. An inner one would run into its neighbour.
+    Type *type = pointee.type;
+    bool isOutermost = ObjectTypes::isObject(*base) && !pointee.isBuffer;
+    for (const Use &index : llvm::drop_begin(gep.indices(), gep.hasIndices() ? 1 : 0)) {
+      const auto *constant = dyn_cast<ConstantInt>(index);
+      uint64_t count = type->isArrayTy()            ? type->getArrayNumElements()
+                       : isa<FixedVectorType>(type) ? cast<FixedVectorType>(type)->getNumElements()
+                                                    : 0;
+      if (!std::exchange(isOutermost, false) && constant && count && constant->getValue().sextOrTrunc(64).uge(count))
+        return "a GEP's index is outside its array";
+      type = llvm::GetElementPtrInst::getTypeAtIndex(type, index.get());
+    }
+    return nullptr;
+  }
+
+  const char *checkMerged(const Use &use) const {
+    if (isa<llvm::ConstantData>(*use))
+      return nullptr;
+    if (isa<AllocaInst>(llvm::getUnderlyingObject(use, maxTypeNesting)))
+      return "pointers into an alloca are merged";
+    return types.claimed(*use).type == types.claimed(userOf(use)).type ? nullptr
+                                                                       : "merged pointers point to different types";
+  }
+
+  const ObjectTypes &types;
+  const TypedAccessOptions &options;
+};
+
+/// The first violation of the legal form in `function`.
+inline std::optional<Refusal> firstViolation(const Function &function, const LegalForm &form) {
+  for (const BasicBlock &block : function)
+    for (const Instruction &instruction : block) {
+      prefetchAhead(instruction);
+      // Arithmetic is most of a kernel, and has no addresses.
+      if (const char *wrong = instruction.isBinaryOp() ? nullptr : form.check(instruction))
+        return Refusal{&instruction, wrong};
+    }
+  return std::nullopt;
+}
+
+/// The first violation of the legal form in each function that has one.
+inline std::vector<Refusal> checkLegalForm(Module &module, const TypedAccessOptions &options = {}) {
+  ObjectTypes types(module, options);
+  std::vector<Refusal> violations = types.mistakes;
+  for (const Function &function : module)
+    if (std::optional<Refusal> violation = firstViolation(function, LegalForm(types, options)))
+      violations.push_back(std::move(*violation));
+  return violations;
+}
+
+} // namespace irrewrite

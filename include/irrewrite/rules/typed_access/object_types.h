@@ -1,0 +1,231 @@
+// The one type of each object, as the module stands.
+#pragma once
+
+#include "irrewrite/pattern/call_graph.h"
+#include "irrewrite/pattern/type_path.h"
+#include "irrewrite/rules/typed_access/options.h"
+#include "irrewrite/support/opencl.h"
+#include "irrewrite/support/type_text.h"
+
+namespace irrewrite {
+
+/// The parameter that `use` is passed to, if the callee is defined here.
+inline Argument *parameterOf(const Use &use) {
+  auto *call = dyn_cast<CallBase>(use.getUser());
+  Function *callee = call && call->isArgOperand(&use) ? call->getCalledFunction() : nullptr;
+  return callee && !callee->isDeclaration() && use.getOperandNo() < callee->arg_size()
+             ? callee->getArg(use.getOperandNo())
+             : nullptr;
+}
+
+/// An address-space cast may stand between a path and a use that does not access it.
+inline Value *withoutSpaceCast(Value *address) {
+  return isa<llvm::AddrSpaceCastInst>(address) ? cast<Instruction>(address)->getOperand(0) : address;
+}
+
+class ObjectTypes {
+public:
+  /// An argument's type comes from the options, else OpenCL's metadata, else its callers, else its uses.
+  ObjectTypes(Module &module, const TypedAccessOptions &options) : module(module) {
+    bool isAnyOpen = false;
+    for (Function &function : module)
+      if (!function.isDeclaration())
+        for (Argument &argument : function.args())
+          if (argument.getType()->isPointerTy())
+            isAnyOpen |= !state(argument, options);
+    if (isAnyOpen)
+      infer();
+  }
+
+  std::vector<Refusal> mistakes; ///< In the options.
+
+  /// A null type if `value` is no object, or an argument that nothing gives a type.
+  Pointee of(const Value &value) const {
+    if (Type *assigned = types.lookup(&value))
+      return {assigned, isa<Argument>(value)};
+    if (const auto *variable = dyn_cast<AllocaInst>(&value))
+      return {variable->getAllocatedType(), variable->isArrayAllocation()};
+    if (const auto *global = dyn_cast<GlobalVariable>(&value))
+      return {global->getValueType()};
+    return {resourceElement(value), isa<Argument>(value)};
+  }
+
+  static bool isObject(const Value &value) {
+    return isa<AllocaInst, GlobalVariable, Argument>(value) || resourceElement(value);
+  }
+
+  bool isStated(const Value &value) const { return stated.count(&value); }
+  /// The name that the metadata gives an argument's type, if the module lacks that type.
+  StringRef missingName(const Value &value) const { return missing.lookup(&value); }
+
+  void assign(const Value &object, Type *type) {
+    types[&object] = type;
+    forgetMerges();
+  }
+
+  /// What `address` says that it points to, whether or not it is a legal path. A merge says what its first input does.
+  Pointee claimed(Value &address) const {
+    if (const auto *gep = dyn_cast<llvm::GetElementPtrInst>(&address))
+      return {gep->getResultElementType()};
+    if (!isa<PHINode, SelectInst>(address))
+      return of(address);
+    if (auto known = merges.find(&address); known != merges.end())
+      return {known->second};
+    // Whatever the merges on the way to that input say, they must agree with it to be legal.
+    Type *found = nullptr;
+    llvm::SmallSetVector<Value *, 8> seen;
+    forEachInput(address, seen, [&](Value &input) {
+      return (found = merges.count(&input)              ? merges[&input]
+                      : isa<PHINode, SelectInst>(input) ? nullptr
+                                                        : claimed(input).type);
+    });
+    for (Value *merge : seen)
+      merges[merge] = found;
+    return {found};
+  }
+
+  const CallGraph &calls() {
+    if (!graph)
+      graph.emplace(module, [](const Function &) { return true; });
+    return *graph;
+  }
+
+private:
+  /// The element that `llvm.spv.resource.getpointer` points to.
+  static Type *resourceElement(const Value &value) {
+    const auto *call = dyn_cast<llvm::CallInst>(&value);
+    if (!call || !call->getCalledOperand()->getName().starts_with("llvm.spv.resource.getpointer") || call->arg_empty())
+      return nullptr;
+    const auto *handle = dyn_cast<llvm::TargetExtType>(call->getArgOperand(0)->getType());
+    Type *contents = handle && handle->getNumTypeParameters() ? handle->getTypeParameter(0) : nullptr;
+    if (const auto *index = contents && contents->isStructTy() && call->arg_size() > 1
+                                ? dyn_cast<ConstantInt>(call->getArgOperand(1))
+                                : nullptr)
+      return index->getValue().ult(contents->getStructNumElements())
+                 ? contents->getStructElementType(index->getZExtValue())
+                 : nullptr;
+    return contents && contents->isArrayTy() ? contents->getArrayElementType() : contents;
+  }
+
+  /// Visits what flows into `address` through merges that are not in `seen`, until `visit` returns true.
+  template <class Visit> static void forEachInput(Value &address, llvm::SmallSetVector<Value *, 8> &seen, Visit visit) {
+    SmallVector<Value *, 8> pending{&address};
+    while (!pending.empty()) {
+      Value *next = pending.pop_back_val();
+      if (visit(*next))
+        return;
+      if (isa<PHINode, SelectInst>(next) && seen.insert(next))
+        for (Value *operand : llvm::reverse(cast<Instruction>(next)->operands()))
+          if (operand->getType()->isPointerTy())
+            pending.push_back(operand);
+    }
+  }
+
+  void forgetMerges() {
+    if (!merges.empty())
+      merges = DenseMap<const Value *, Type *>();
+  }
+
+  /// Returns whether that settles the argument's type.
+  bool state(Argument &argument, const TypedAccessOptions &options) {
+    Type *type = nullptr;
+    for (const ArgumentTypes &given : options.argumentTypes) {
+      auto text = given.types.find(argument.getArgNo());
+      if (type || text == given.types.end() || !given.functions.match(argument.getParent()->getName()))
+        continue;
+      Result<Type *> parsed = parseTypeText(text->second, module);
+      if (Objection objection = parsed ? checkLayout(*parsed) : parsed.error())
+        mistakes.push_back({&argument, "argument_types: " + *objection});
+      else
+        type = *parsed;
+    }
+    OpenClPointee openCl = type ? OpenClPointee() : openClPointee(argument);
+    type = type ? type : openCl.type ? openCl.type : argument.getParamByValType();
+    if (!type && !openCl.name.empty())
+      missing[&argument] = openCl.name;
+    if (type) {
+      types[&argument] = type;
+      stated.insert(&argument);
+    }
+    return type && !isThreeVector(type);
+  }
+
+  static bool isThreeVector(const Type *type) {
+    return isa<FixedVectorType>(type) && cast<FixedVectorType>(type)->getNumElements() == 3;
+  }
+
+  void infer() {
+    std::vector<Use *> passed;
+    for (const std::vector<CallNode *> &group : calls().calleesFirst())
+      for (const CallNode *node : group)
+        if (node->function)
+          inferFromUses(*node->function, passed);
+    llvm::SmallPtrSet<const Argument *, 8> called;
+    for (Use *use : llvm::reverse(passed)) {
+      Argument *parameter = parameterOf(*use);
+      if (Type *type = claimed(*withoutSpaceCast(*use)).type;
+          type && !isStated(*parameter) && called.insert(parameter).second)
+        types[parameter] = type;
+    }
+    forgetMerges();
+  }
+
+  /// The first use that shows a type gives it.
+  void inferFromUses(Function &function, std::vector<Use *> &passed) {
+    llvm::SmallSetVector<Value *, 8> seen;
+    llvm::SmallPtrSet<const Value *, 8> typed;
+    for (Instruction &instruction : llvm::instructions(function)) {
+      if (!isa<llvm::GetElementPtrInst, CallBase>(instruction) && !instruction.mayReadOrWriteMemory())
+        continue;
+      for (Use &use : instruction.operands()) {
+        Argument *parameter = use->getType()->isPointerTy() ? parameterOf(use) : nullptr;
+        if (parameter)
+          passed.push_back(&use);
+        Value *address = parameter ? withoutSpaceCast(use) : use.get();
+        if (Type *shown = !isa<Argument, PHINode, SelectInst>(address) ? nullptr
+                          : parameter                                  ? types.lookup(parameter)
+                                                                       : typeShownBy(use))
+          forEachInput(*address, seen, [&](Value &input) {
+            if (isa<Argument>(input) && typed.insert(&input).second)
+              takeFromUse(cast<Argument>(input), shown, instruction);
+            return false;
+          });
+      }
+    }
+  }
+
+  static Type *typeShownBy(const Use &use) {
+    if (const auto *gep = dyn_cast<llvm::GetElementPtrInst>(use.getUser()))
+      return use.getOperandNo() == 0 ? gep->getSourceElementType() : nullptr;
+    return isAccessedThrough(use) && !isa<CallBase>(use.getUser()) ? accessedType(userOf(use)) : nullptr;
+  }
+
+  void takeFromUse(Argument &argument, Type *shown, Instruction &user) {
+    Type *&type = types[&argument];
+    // OpenCL lays three lanes out as four, and clang moves them as four.
+    if (type && isThreeVector(type) && shown == FixedVectorType::get(type->getScalarType(), 4))
+      type = shown;
+    if (!type)
+      type = missing.count(&argument) && isa<LoadInst, StoreInst>(user)
+                 ? naturallyAligned(shown, llvm::getLoadStoreAlignment(&user))
+                 : shown;
+  }
+
+public:
+  /// OpenCL aligns each scalar to its size, so an integer that is less aligned stands for narrower fields.
+  static Type *naturallyAligned(Type *type, Align align) {
+    return type->isIntegerTy() && type->getIntegerBitWidth() > 8 * align.value()
+               ? IntegerType::get(type->getContext(), 8 * align.value())
+               : type;
+  }
+
+private:
+  Module &module;
+  DenseMap<const Value *, Type *> types;
+  llvm::DenseSet<const Value *> stated;
+  DenseMap<const Value *, StringRef> missing;
+  mutable DenseMap<const Value *, Type *> merges;
+  std::optional<CallGraph> graph;
+};
+
+} // namespace irrewrite

@@ -1,0 +1,233 @@
+// The representation of typed-access: addresses are offsets, and each use gets its own path of indices.
+#pragma once
+
+#include "irrewrite/rewrite/typed_gep.h"
+#include "irrewrite/rules/typed_access/uses.h"
+
+namespace irrewrite {
+
+/// Finds out, for each use of a merge of several objects, which one it is. The old web stays.
+class ObjectNumbers final : public Representation {
+public:
+  explicit ObjectNumbers(const AddressFacts &facts) : facts(facts) {}
+
+  DenseMap<const Use *, Value *> atUse;
+
+  ConstantInt *of(Value &object) {
+    return ConstantInt::get(Type::getInt32Ty(object.getContext()),
+                            numbers.try_emplace(&object, numbers.size()).first->second);
+  }
+
+  Type *type(Instruction &merge) override { return Type::getInt32Ty(merge.getContext()); }
+  Value *enter(Value &source, Rewriter & /*rewriter*/) override { return of(*facts.source(source).base); }
+  Value *step(Instruction & /*member*/, ArrayRef<Value *> operands, Rewriter & /*rewriter*/) override {
+    return operands[0];
+  }
+  Value *restore(Value &old, Value *const & /*number*/, Rewriter & /*rewriter*/) override { return &old; }
+  bool keepsMembers() const override { return true; }
+
+  SinkOutcome leave(const WebNode &sink, ArrayRef<Value *> operands, Rewriter & /*rewriter*/) override {
+    for (size_t i = 0; i < operands.size(); ++i)
+      atUse[&sink.use(i)] = operands[i];
+    return SinkOutcome::keep();
+  }
+
+private:
+  const AddressFacts &facts;
+  DenseMap<const Value *, unsigned> numbers;
+};
+
+/// The leaves of one case.
+class TypedCells final : public CellStorage {
+public:
+  TypedCells(const TypedCase &one, Pointee pointee, const Access &access, Rewriter &rewriter)
+      : CellStorage(rewriter), one(one), pointee(pointee), access(access) {}
+
+private:
+  Value *load(const LinearOffset &at, const Cell &cell) override {
+    return accessTo(at, cell).load(cell.type, rewriter);
+  }
+  void store(const LinearOffset &at, const Cell &cell, Value *value) override {
+    accessTo(at, cell).store(value, rewriter);
+  }
+  bool holdsPoison() const override { return false; }
+
+  Access accessTo(const LinearOffset &at, const Cell &cell) {
+    size_t index = &cell - one.cells.data();
+    if (std::exchange(lastCell, &cell) != &cell)
+      lastAddress = typedAddress(*one.object, pointee, one.paths[index], at, rewriter);
+    return access.at(lastAddress, one.aligns[index]);
+  }
+
+  const TypedCase &one;
+  Pointee pointee;
+  const Access &access;
+  const Cell *lastCell = nullptr;
+  Value *lastAddress = nullptr;
+};
+
+class TypedPaths final : public Offsets {
+public:
+  /// Sinks in `untouched` stay as they are.
+  TypedPaths(const FunctionAddresses &addresses, const ObjectTypes &types, ObjectNumbers &numbers,
+             const llvm::DenseSet<const Instruction *> &untouched, Rewriter &rewriter)
+      : Offsets(*addresses.facts), next(addresses.uses.data()), types(types), numbers(numbers), untouched(untouched),
+        rewriter(rewriter), builder(rewriter.builder()) {}
+
+  SinkOutcome leave(const WebNode &sink, ArrayRef<LinearOffset> offsets, Rewriter & /*rewriter*/) override {
+    ArrayRef<TypedUse> uses(std::exchange(next, next + offsets.size()), offsets.size());
+    Instruction &user = *sink.instruction;
+    if (untouched.count(&user) || llvm::all_of(uses, [](const TypedUse &use) { return use.isLegal; }))
+      return SinkOutcome::keep();
+    if (uses[0].kind == TypedUse::Kind::Marker)
+      return SinkOutcome::erase();
+    if (uses[0].comparesOffsets)
+      return SinkOutcome::replaceWith(compare(cast<llvm::ICmpInst>(user), offsets[0], offsets[1], builder));
+    if (llvm::MemIntrinsic *block = asBlockOperation(user))
+      return splitBlock(*block, uses, offsets);
+    Value *loaded = nullptr;
+    const TypedUse *split = nullptr;
+    for (size_t i = 0; i < uses.size(); ++i) {
+      if (uses[i].isLegal)
+        continue;
+      if (isOneAddress(uses[i]))
+        rewriter.setOperand(*uses[i].use, addressOf(uses[i], offsets[i]));
+      else
+        loaded = splitAccess(*(split = &uses[i]), offsets[i]);
+    }
+    return split ? SinkOutcome::replaceWith(loaded) : SinkOutcome::keep();
+  }
+
+private:
+  static bool isOneAddress(const TypedUse &use) {
+    auto isAlike = [&](const TypedCase &one) {
+      return one.isExact && one.object->getType() == use.cases[0].object->getType();
+    };
+    return !use.isAccess() || llvm::all_of(use.cases, isAlike);
+  }
+
+  /// The offset in one case, and the condition for that case.
+  std::pair<LinearOffset, Value *> select(const TypedUse &use, const TypedCase &one, LinearOffset offset) {
+    Value *condition = use.fact.objects.size() > 1
+                           ? builder.CreateICmpEQ(numbers.atUse.lookup(use.use), numbers.of(*one.object))
+                           : nullptr;
+    if (!one.period)
+      return {offset, condition};
+    Value *element = takeIndex(offset, one.period, /*mayBeNegative=*/types.of(*one.object).isBuffer, builder);
+    Value *isThis = builder.CreateICmpEQ(inUnits(offset, 1, builder), builder.getIntN(offset.bits, one.residue));
+    return {{offset.bits, static_cast<int64_t>(one.residue), {{element, one.period}}, /*mayWrap=*/true},
+            condition ? builder.CreateAnd(condition, isThis) : isThis};
+  }
+
+  /// Where the old address was computed, so that its uses share the new one and loops gain nothing.
+  Value *addressOf(const TypedUse &use, const LinearOffset &offset) {
+    Value *old = use.use->get();
+    bool isMember = facts.web.indexOf(old).has_value() && hasRoomAfter(*old) && use.fact.objects.size() == 1;
+    Type *wanted = use.cases.empty() ? nullptr : use.cases[0].cells[0].type;
+    Value *&address = addresses[{old, wanted, isMember ? nullptr : use.user().getParent(), use.isAccess()}];
+    if (address && !isa<PHINode>(use.user()))
+      return address;
+    isMember ? rewriter.after(*old) : rewriter.before(*use.use);
+    address = nullptr;
+    for (const TypedCase &one : llvm::reverse(use.cases)) {
+      auto [at, condition] = select(use, one, offset);
+      Value *path = typedAddress(*one.object, types.of(*one.object), one.paths[0], at, rewriter);
+      if (!use.isAccess() && path->getType() != old->getType())
+        path = builder.Insert(new llvm::AddrSpaceCastInst(path, old->getType()));
+      address = address ? builder.Insert(SelectInst::Create(condition, path, address)) : path;
+    }
+    rewriter.before(use.user());
+    return address ? address : address = PoisonValue::get(old->getType());
+  }
+
+  /// Runs `access` for the case that holds. With several, each gets a branch: the others' cells may not exist.
+  Value *inEachCase(const TypedUse &use, const LinearOffset &offset, Type *result,
+                    function_ref<Value *(const TypedCase &, const LinearOffset &)> access) {
+    if (use.cases.size() <= 1)
+      return use.cases.empty() ? (result ? PoisonValue::get(result) : nullptr)
+                               : access(use.cases[0], select(use, use.cases[0], offset).first);
+    SmallVector<LinearOffset, 4> offsets;
+    SmallVector<Value *, 4> conditions;
+    for (const TypedCase &one : use.cases)
+      std::tie(offsets.emplace_back(), conditions.emplace_back()) = select(use, one, offset);
+    return rewriter.branch(ArrayRef(conditions).drop_back(), result,
+                           [&](size_t i) { return access(use.cases[i], offsets[i]); });
+  }
+
+  void read(const TypedUse &use, const TypedCase &one, const LinearOffset &at, const Access &access, Pieces &bytes) {
+    TypedCells(one, types.of(*one.object), access, rewriter).read(at, one.cells, use.size, bytes);
+  }
+
+  void write(const TypedUse &use, const LinearOffset &offset, const Access &access, Pieces &bytes) {
+    inEachCase(use, offset, nullptr, [&](const TypedCase &one, const LinearOffset &at) {
+      // What one branch computes, the next cannot use.
+      std::optional<Pieces> copy;
+      TypedCells(one, types.of(*one.object), access, rewriter)
+          .write(at, one.cells, use.size, use.cases.size() > 1 ? copy.emplace(bytes) : bytes);
+      return nullptr;
+    });
+  }
+
+  /// Puts the bytes that `use` reads. With several cases, they pass through one value of `type`.
+  void read(const TypedUse &use, const LinearOffset &offset, const Access &access, Type *type, Pieces &bytes) {
+    if (use.cases.size() == 1)
+      return read(use, use.cases[0], select(use, use.cases[0], offset).first, access, bytes);
+    bytes.putLoaded(0, inEachCase(use, offset, type, [&](const TypedCase &one, const LinearOffset &at) {
+                      Pieces own(rewriter);
+                      read(use, one, at, access, own);
+                      return own.get({0, type});
+                    }));
+  }
+
+  Value *splitAccess(const TypedUse &use, const LinearOffset &offset) {
+    Instruction &user = use.user();
+    if (!isa<LoadInst, StoreInst>(user))
+      return inEachCase(use, offset, user.getType(), [&](const TypedCase &one, const LinearOffset &at) {
+        Instruction *copy = user.clone();
+        copy->setOperand(0, typedAddress(*one.object, types.of(*one.object), one.paths[0], at, rewriter));
+        return builder.Insert(copy);
+      });
+    Access access(user);
+    if (isa<LoadInst>(user)) {
+      Pieces bytes(rewriter);
+      read(use, offset, access, use.type, bytes);
+      if (llvm::any_of(user.users(), [](const llvm::User *next) { return isa<StoreInst, llvm::BitCastInst>(next); }) &&
+          !hasSpareBits(use.type, facts.layout))
+        loads.try_emplace(&user, std::make_unique<Pieces>(bytes));
+      return bytes.get({0, use.type});
+    }
+    // A copy goes from field to field, with no wide value between.
+    Value *stored = user.getOperand(0);
+    auto loaded = loads.find(isa<llvm::BitCastInst>(stored) ? cast<Instruction>(stored)->getOperand(0) : stored);
+    Pieces bytes = loaded == loads.end() ? Pieces(rewriter) : *loaded->second;
+    if (loaded == loads.end())
+      bytes.put(0, stored);
+    write(use, offset, access, bytes);
+    return nullptr;
+  }
+
+  SinkOutcome splitBlock(llvm::MemIntrinsic &block, ArrayRef<TypedUse> uses, ArrayRef<LinearOffset> offsets) {
+    uint64_t length = uses[0].size;
+    if (length == 0)
+      return SinkOutcome::erase();
+    Pieces bytes(rewriter);
+    Type *word = builder.getIntNTy(8 * std::gcd<uint64_t>(length, 4));
+    if (isa<llvm::MemSetInst>(block))
+      fillBytes(block.getArgOperand(1), evenCover(length, builder.getInt32Ty(), facts.layout), bytes, rewriter);
+    else
+      read(uses[1], offsets[1], Access(block, 1), ArrayType::get(word, length / storeSize(word, facts.layout)), bytes);
+    write(uses[0], offsets[0], Access(block, 0), bytes);
+    return SinkOutcome::erase();
+  }
+
+  const TypedUse *next;
+  const ObjectTypes &types;
+  ObjectNumbers &numbers;
+  const llvm::DenseSet<const Instruction *> &untouched;
+  Rewriter &rewriter;
+  Builder &builder;
+  DenseMap<std::tuple<const Value *, const Type *, const BasicBlock *, unsigned>, Value *> addresses;
+  DenseMap<const Value *, std::unique_ptr<Pieces>> loads;
+};
+
+} // namespace irrewrite
