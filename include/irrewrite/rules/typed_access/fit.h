@@ -15,6 +15,8 @@ struct TypedObject {
 
 class UseFitter {
 public:
+  using Cases = Result<SmallVector<TypedCase, 1>>;
+
   UseFitter(const TypedUse &use, const TypedObject &object, const DataLayout &layout)
       : use(use), object(object), layout(layout), where(congruence(use, object)) {}
 
@@ -31,7 +33,7 @@ public:
   }
 
   /// `wanted` is the type that a call needs the address of.
-  Result<SmallVector<TypedCase, 1>> fit(Type *wanted = nullptr) {
+  Cases fit(Type *wanted = nullptr) {
     Type *type = object.pointee.type;
     if (Objection objection = type ? checkLayout(type) : "nothing gives its object a type")
       return Failure{*objection};
@@ -39,18 +41,12 @@ public:
       return Failure{*objection};
     sought = wanted ? wanted : use.type;
     // A type that we may choose is never taken on trust.
-    for (Trust level : {object.isOurs ? Trust::Proven : Trust::InnerField, Trust::AnyField}) {
-      trust = level;
-      isAmbiguous = false;
-      Result<TypedCase> only = fitAt(where, {object.value});
-      if (only)
-        return SmallVector<TypedCase, 1>{std::move(*only)};
-      if (!isAmbiguous || object.isOurs || level == Trust::AnyField)
-        return only.failure();
-      if (std::optional<SmallVector<TypedCase, 1>> cases = fitEachResidue())
-        return std::move(*cases);
-    }
-    return Failure{};
+    Cases cases = fitOne(object.isOurs ? Trust::Proven : Trust::InnerField);
+    if (cases || !isAmbiguous || object.isOurs)
+      return cases;
+    Cases each = fitEachResidue(cases.failure());
+    cases = each ? each : fitOne(Trust::AnyField);
+    return cases || !isAmbiguous ? cases : each;
   }
 
   /// The parts of the object that start at this use's address, outermost first.
@@ -88,8 +84,19 @@ private:
     return step;
   }
 
+  Cases fitOne(Trust level) {
+    trust = level;
+    isAmbiguous = false;
+    Result<TypedCase> only = fitAt(where, {object.value});
+    if (!only)
+      return only.failure();
+    SmallVector<TypedCase, 1> cases;
+    cases.push_back(std::move(*only));
+    return cases;
+  }
+
   /// A run-time offset that chooses between a few fields becomes one case for each.
-  std::optional<SmallVector<TypedCase, 1>> fitEachResidue() {
+  Cases fitEachResidue(const Failure &tooMany) {
     Type *element = object.pointee.type;
     while (element->isArrayTy())
       element = element->getArrayElementType();
@@ -98,17 +105,17 @@ private:
         Congruence{where.residue, use.fact.mayWrap ? powerOfTwoFactor(where.modulus) : where.modulus}.within(period);
     bool repeats = object.pointee.isBuffer || element != object.pointee.type;
     if (period / known.modulus > maxCases)
-      return std::nullopt;
+      return tooMany;
     SmallVector<TypedCase, 1> cases;
     for (uint64_t residue = known.residue; residue < period && (repeats || residue + use.size <= period);
          residue += known.modulus) {
       Result<TypedCase> one =
           fitAt({static_cast<int64_t>(residue), repeats ? period : 0}, {object.value, period, residue});
       if (!one)
-        return std::nullopt;
+        return one.failure();
       cases.push_back(std::move(*one));
     }
-    return cases.empty() ? std::nullopt : std::optional(std::move(cases));
+    return cases.empty() ? Cases(tooMany) : cases;
   }
 
   Result<TypedCase> fitAt(Congruence at, TypedCase found) {

@@ -96,9 +96,10 @@ private:
       object.reach = roams ? std::nullopt : std::optional(std::max(*object.reach, use->fact.constant + *size));
     }
     auto hasShownType = [&](const TypedUse *use) {
-      if (!use->type)
-        return use->isBlock() ? !object.pointee.type->isIntegerTy(8) : true;
-      auto cases = UseFitter(*use, object, layout).fit();
+      Type *wanted = use->kind == TypedUse::Kind::Call ? objectOf(*parameterOf(*use->use)).guessed : use->type;
+      if (!wanted)
+        return !use->isBlock() || !object.pointee.type->isIntegerTy(8);
+      auto cases = UseFitter(*use, object, layout).fit(wanted);
       return cases && (*cases)[0].isExact;
     };
     bool isShown = object.pointee.type && llvm::all_of(object.uses, hasShownType);
@@ -125,6 +126,8 @@ private:
       Type *type = use->kind == TypedUse::Kind::Call ? objectOf(*parameterOf(*use->use)).guessed : use->type;
       if (type && checkSplittable(type, layout))
         continue;
+      if (use->kind == TypedUse::Kind::Call && type && !objectOf(*parameterOf(*use->use)).reach)
+        at.modulus = std::gcd(at.modulus, allocSize(type, layout));
       if (use->type && !types.missingName(*object.value).empty() && use->kind != TypedUse::Kind::Atomic)
         type = ObjectTypes::naturallyAligned(type, use->align);
       if (use->kind != TypedUse::Kind::Marker && !use->isLoop() &&

@@ -74,6 +74,22 @@ public:
       : Offsets(*addresses.facts), next(addresses.uses.data()), types(types), numbers(numbers), untouched(untouched),
         rewriter(rewriter), builder(rewriter.builder()) {}
 
+  /// An element's index is computed once, where its GEP stood, for all addresses that are derived from it.
+  LinearOffset step(Instruction &member, ArrayRef<LinearOffset> operands, Rewriter & /*rewriter*/) override {
+    LinearOffset offset = Offsets::step(member, operands, rewriter);
+    if (offset.isConstant() || member.hasOneUse())
+      return offset;
+    AddressFact fact = facts.of(member);
+    Pointee pointee = fact.objects.size() == 1 ? types.of(*fact.objects[0]) : Pointee();
+    Type *element = pointee.isBuffer || !pointee.type ? pointee.type
+                    : pointee.type->isArrayTy()       ? elementOf(pointee.type)
+                                                      : nullptr;
+    if (uint64_t size = element && !checkLayout(element) ? allocSize(element, facts.layout) : 0;
+        size && offset.commonStride() % size == 0 && (offset.terms.size() > 1 || offset.terms[0].stride != size))
+      offset.terms = {{inUnits({offset.bits, 0, offset.terms}, size, builder), size}};
+    return offset;
+  }
+
   SinkOutcome leave(const WebNode &sink, ArrayRef<LinearOffset> offsets, Rewriter & /*rewriter*/) override {
     ArrayRef<TypedUse> uses(std::exchange(next, next + offsets.size()), offsets.size());
     Instruction &user = *sink.instruction;

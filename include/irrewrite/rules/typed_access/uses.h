@@ -91,17 +91,18 @@ public:
 
   /// Marks the uses whose whole path is legal with the types that `form` knows.
   void findLegalUses(const LegalForm &form) {
-    struct Taint {
-      bool isIllegal = false;
-      bool join(const Taint &other) { return other.isIllegal && !std::exchange(isIllegal, true); }
+    struct Path {
+      enum { Unreached, Legal, Illegal } state = Unreached;
+      bool join(const Path &other) { return std::exchange(state, std::max(state, other.state)) < other.state; }
     };
-    auto taints = solveFacts<Taint>(
-        web, [](Value &) { return Taint(); },
-        [&](const Use &use, Taint taint) { return Taint{taint.isIllegal || form.check(use)}; });
-    hasIllegalMember = llvm::any_of(taints, [](Taint taint) { return taint.isIllegal; });
+    auto paths = solveFacts<Path>(
+        web, [](Value &) { return Path{Path::Legal}; },
+        [&](const Use &use, Path path) { return form.check(use) ? Path{Path::Illegal} : path; });
+    // What nothing reaches is a cycle in unreachable code.
+    hasIllegalMember = llvm::any_of(paths, [](Path path) { return path.state != Path::Legal; });
     for (TypedUse &use : uses) {
       std::optional<unsigned> member = web.indexOf(*use.use);
-      use.isLegal = !(member && taints[*member].isIllegal) && !form.check(*use.use);
+      use.isLegal = (!member || paths[*member].state == Path::Legal) && !form.check(*use.use);
     }
   }
 
