@@ -29,6 +29,8 @@ target_link_libraries(irrewrite-config INTERFACE irrewrite nlohmann_json::nlohma
 
 if(IRREWRITE_BUILD_TOOLS OR IRREWRITE_BUILD_TESTS)
   find_package(nlohmann_json 3.9 REQUIRED)
+  find_package(Boost REQUIRED CONFIG)
+  include(cmake/z3.cmake)
   set(CMAKE_CXX_STANDARD 17)
   set(CMAKE_CXX_EXTENSIONS OFF)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -11,7 +11,7 @@ endif()
 add_test(NAME embedded-rule-sets COMMAND ${CMAKE_COMMAND} -DCHECK=ON -P ${PROJECT_SOURCE_DIR}/cmake/embed-rule-sets.cmake)
 
 # Each of these files tags its tests with its own name.
-set(suites config patterns random_accesses random_arrays random_puns random_slots random_webs strategies)
+set(suites config language patterns random_accesses random_arrays random_puns random_rules random_slots random_webs strategies)
 list(TRANSFORM suites REPLACE "(.+)" "unit/\\1.cpp" OUTPUT_VARIABLE sources)
 add_executable(irrewrite-tests unit/main.cpp unit/harness.cpp unit/interpreter.cpp ${sources})
 target_link_libraries(irrewrite-tests PRIVATE irrewrite::config Catch2::Catch2)

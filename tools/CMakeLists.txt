@@ -1,7 +1,7 @@
 # The plugin takes LLVM from its host, and the CLI may link it statically, so neither uses irrewrite::llvm.
 add_library(irrewrite-sets OBJECT common/sets.cpp)
 target_include_directories(irrewrite-sets PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(irrewrite-sets PUBLIC irrewrite::llvm-headers PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(irrewrite-sets PUBLIC irrewrite::llvm-headers Boost::headers PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(irrewrite-sets PUBLIC -fno-exceptions -fvisibility-inlines-hidden)
 set_target_properties(irrewrite-sets PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
@@ -25,6 +25,14 @@ endif()
 target_link_libraries(irrewrite-cli PRIVATE ${libraries})
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(irrewrite-cli PRIVATE LINKER:--gc-sections,--as-needed)
+endif()
+
+if(TARGET irrewrite::z3)
+  add_executable(irrewrite-check check/main.cpp)
+  target_link_libraries(irrewrite-check PRIVATE irrewrite-sets irrewrite::z3 ${libraries})
+  # Its time is the solver's, and this halves the time to compile it.
+  target_compile_options(irrewrite-check PRIVATE -O1)
+  add_dependencies(irrewrite-cli irrewrite-check)
 endif()
 
 if(IRREWRITE_BUILD_TESTS)

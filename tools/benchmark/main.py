@@ -4,7 +4,7 @@ import argparse
 import subprocess
 from collections.abc import Callable, Iterator
 
-from . import accesses, arrays, coercion, typed
+from . import accesses, arrays, coercion, patterns, typed
 from .measure import ROOT, WORK, Row, need
 
 GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
@@ -15,6 +15,7 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "promoted": arrays.share,
     "typed": typed.speed,
     "legal": typed.legal_share,
+    "patterns": patterns.speed,
 }
 
 

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <irrewrite/support/compat.h>
-#include <irrewrite/support/result.h>
+#include <irrewrite/support/verify.h>
 
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
@@ -20,11 +19,9 @@ struct Input {
 };
 
 /// `triple`, unless it is empty, replaces the module's own.
-inline Result<Input> readInput(const std::string &path, const std::string &triple, llvm::LLVMContext &context) {
-  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
-  if (!file)
-    return Failure{"cannot read it: " + file.getError().message()};
-  Input input{std::move(*file), nullptr};
+inline Result<Input> parseInput(std::unique_ptr<llvm::MemoryBuffer> bytes, const std::string &triple,
+                                llvm::LLVMContext &context) {
+  Input input{std::move(bytes), nullptr};
   StringRef text = input.bytes->getBuffer();
   text.consume_front("\xEF\xBB\xBF");
   input.isExactBitcode = triple.empty() && llvm::isBitcode(text.bytes_begin(), text.bytes_end());
@@ -52,11 +49,17 @@ inline Result<Input> readInput(const std::string &path, const std::string &tripl
   if (!triple.empty())
     compat::setTriple(*input.module, llvm::Triple(llvm::Triple::normalize(triple)));
 
-  std::string complaints;
-  llvm::raw_string_ostream out(complaints);
-  if (llvm::verifyModule(*input.module, &out))
-    return Failure{"the input is not valid IR: " + StringRef(complaints).take_front(2000).rtrim().str()};
+  if (Objection invalid = checkValid(*input.module))
+    return Failure{"the input is not valid IR: " + *invalid};
   return input;
+}
+
+/// "-" is standard input.
+inline Result<Input> readInput(const std::string &path, const std::string &triple, llvm::LLVMContext &context) {
+  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!file)
+    return Failure{"cannot read it: " + file.getError().message()};
+  return parseInput(std::move(*file), triple, context);
 }
 
 } // namespace irrewrite::tools

@@ -1,7 +1,7 @@
 // One input, from reading to writing.
 #pragma once
 
-#include "../common/output.h"
+#include "../common/debugging.h"
 #include "../common/sets.h"
 #include "input.h"
 
@@ -22,10 +22,11 @@ struct JobSettings {
   std::optional<RuleSet> rules; ///< Unset: each module's triple picks.
   std::vector<std::string> overrides;
   std::string triple;
-  RunOptions run;
+  DebugSettings debugging;
   bool writesText = false;
   bool wantsReport = false;
   bool isQuiet = false;
+  bool isBatch = false;
 };
 
 struct JobResult {
@@ -44,15 +45,11 @@ inline JobResult failJob(const Job &job, ExitCode code, const std::string &error
 
 /// Checks what the rules changed, and nothing else.
 inline Objection verifyChanges(const Report &report, const Module &module) {
-  std::string complaints;
-  llvm::raw_string_ostream out(complaints);
-  bool isBroken = report.changedModule ? llvm::verifyModule(module, &out)
-                                       : llvm::any_of(report.changedFunctions, [&](const Value *function) {
-                                           return llvm::verifyFunction(*cast<Function>(function), &out);
-                                         });
-  if (isBroken)
-    return "the rules made invalid IR: " + StringRef(complaints).take_front(2000).rtrim().str();
-  return std::nullopt;
+  Objection invalid = report.changedModule ? checkValid(module) : std::nullopt;
+  for (const Value *function : report.changedFunctions)
+    if (!invalid && !report.changedModule)
+      invalid = checkValid(module, cast<Function>(function));
+  return invalid ? "the rules made invalid IR (--verify-each names the rewrite): " + *invalid : Objection();
 }
 
 inline Objection writeModule(const Input &input, bool changed, const std::string &path, bool asText) {
@@ -88,8 +85,17 @@ inline JobResult runJob(const Job &job, const JobSettings &settings, llvm::LLVMC
     rules = *loaded;
   }
 
-  Report report = run(*rules, *input.module, settings.run);
-  std::vector<RefusalText> refusals = describeRefusals(report, *input.module, /*errorsOnly=*/!settings.wantsReport);
+  Debugging debugging(settings.debugging);
+  if (Objection unknown = rules->checkNames(debugging.options.disabled))
+    return failJob(job, BadInput, "--disable: " + *unknown);
+  Report report = run(*rules, *input.module, debugging.options);
+  std::vector<RefusalText> refusals =
+      describeRefusals(report, *input.module, /*errorsOnly=*/!settings.wantsReport && !debugging.options.explain);
+  for (const std::string &note : debugging.notes(report, refusals))
+    say(job.input + ": " + note);
+  if (Objection unwritten =
+          debugging.savePictures(settings.isBatch ? llvm::sys::path::stem(job.output).str() + "-" : ""))
+    return failJob(job, BadInput, *unwritten, report, refusals);
   for (const RefusalText &refusal : refusals)
     if (refusal.isError)
       say("error: " + job.input + ": " + refusal.message());

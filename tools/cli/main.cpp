@@ -14,11 +14,18 @@ namespace {
 struct CommandLine {
   cl::OptionCategory ours{"irrewrite options"};
   cl::SubCommand list{"list", "List the shipped rule sets, and the rule kinds with their keys"};
+  cl::SubCommand check{"check", "Prove rule sets, run their tests, and look for shadows and cycles"};
+  cl::SubCommand schema{"schema", "Print a JSON Schema for rule sets"};
 
   cl::list<std::string> inputs{cl::Positional, cl::desc("INPUT..."), cl::cat(ours)};
+  cl::list<std::string> checked{cl::Positional, cl::desc("SET..."), cl::OneOrMore, cl::sub(check), cl::cat(ours)};
   cl::list<std::string> sets{"r", cl::value_desc("SET"), cl::cat(ours),
                              cl::desc("A JSON file or a shipped set; may be repeated (default: by target triple)")};
-  cl::list<std::string> overrides{"set", cl::value_desc("RULE.KEY=JSON"), cl::desc("Override a key of a rule"),
+  cl::list<std::string> overrides{"set",
+                                  cl::value_desc("RULE.KEY=JSON"),
+                                  cl::desc("Override a key of a rule"),
+                                  cl::sub(cl::SubCommand::getTopLevel()),
+                                  cl::sub(check),
                                   cl::cat(ours)};
   cl::opt<bool> text{"S", cl::desc("Write text, not bitcode"), cl::cat(ours)};
   cl::opt<std::string> output{"o", cl::value_desc("FILE"), cl::desc("The output (default: standard output)"),
@@ -32,6 +39,14 @@ struct CommandLine {
   cl::opt<std::string> report{"report", cl::value_desc("FILE"), cl::desc("Write a JSON report, even after a failure"),
                               cl::cat(ours)};
   cl::opt<bool> quiet{"q", cl::desc("Print errors only"), cl::cat(ours)};
+
+  cl::opt<bool> explain{"explain", cl::desc("Say why each refusal and near miss did not apply"), cl::cat(ours)};
+  cl::opt<bool> diff{"diff", cl::desc("Show each rewrite"), cl::cat(ours)};
+  cl::opt<std::string> dot{"dot", cl::value_desc("DIR"), cl::desc("Draw each web in DIR, for Graphviz"), cl::cat(ours)};
+  cl::list<std::string> disabled{"disable", cl::value_desc("RULE"), cl::desc("Do not run this rule"), cl::cat(ours)};
+  cl::opt<uint64_t> limit{"limit", cl::value_desc("N"), cl::desc("Stop after N rewrites, and name the last"),
+                          cl::cat(ours)};
+  cl::opt<bool> verifyEach{"verify-each", cl::desc("Verify the IR after each rewrite"), cl::cat(ours)};
 };
 
 std::vector<Job> planJobs(const CommandLine &options) {
@@ -103,6 +118,17 @@ Objection checkUsage(const CommandLine &options, ArrayRef<Job> jobs) {
   return std::nullopt;
 }
 
+DebugSettings debugSettings(const CommandLine &options) {
+  DebugSettings settings{
+      {}, options.diff, llvm::sys::Process::StandardErrHasColors() && !std::getenv("NO_COLOR"), options.dot};
+  settings.run.explain = options.explain;
+  settings.run.verifyEach = options.verifyEach;
+  settings.run.disabled.assign(options.disabled.begin(), options.disabled.end());
+  if (options.limit.getNumOccurrences())
+    settings.run.limit = options.limit;
+  return settings;
+}
+
 Objection prepare(const CommandLine &options, ArrayRef<Job> jobs, JobSettings &settings) {
   if (Objection misuse = checkUsage(options, jobs))
     return misuse;
@@ -111,6 +137,8 @@ Objection prepare(const CommandLine &options, ArrayRef<Job> jobs, JobSettings &s
   settings.writesText = options.text;
   settings.wantsReport = !options.report.empty();
   settings.isQuiet = options.quiet;
+  settings.isBatch = jobs.size() > 1;
+  settings.debugging = debugSettings(options);
   if (!options.sets.empty()) {
     Result<RuleSet> rules = load({{options.sets.begin(), options.sets.end()}, settings.overrides});
     if (!rules)
@@ -142,6 +170,23 @@ ExitCode rewriteInputs(const CommandLine &options) {
   return BadInput;
 }
 
+/// Hands over to the program beside this one.
+ExitCode runCheck(const CommandLine &options, const char *self) {
+  llvm::SmallString<128> program(llvm::sys::fs::getMainExecutable(self, reinterpret_cast<void *>(&runCheck)));
+  llvm::sys::path::remove_filename(program);
+  llvm::sys::path::append(program, "irrewrite-check");
+  std::vector<const char *> arguments{program.c_str()};
+  for (const std::string &set : options.checked)
+    arguments.push_back(set.c_str());
+  arguments.push_back("--");
+  for (const std::string &assignment : options.overrides)
+    arguments.push_back(assignment.c_str());
+  arguments.push_back(nullptr);
+  execv(arguments[0], const_cast<char **>(arguments.data()));
+  say("error: cannot run " + program + ", which is built where Z3 is found: " + llvm::sys::StrError());
+  return BadInput;
+}
+
 ExitCode runCommand(int argc, char **argv) {
   CommandLine options;
   cl::HideUnrelatedOptions(options.ours);
@@ -151,9 +196,14 @@ ExitCode runCommand(int argc, char **argv) {
     return BadInput;
   // A limit on file size should be an error from write, like a full disk, and not a signal.
   std::signal(SIGXFSZ, SIG_IGN);
-  if (!options.list)
+  if (options.check)
+    return runCheck(options, argv[0]);
+  if (options.list)
+    list(llvm::outs());
+  else if (options.schema)
+    printSchema(llvm::outs());
+  else
     return rewriteInputs(options);
-  list(llvm::outs());
   return Done;
 }
 

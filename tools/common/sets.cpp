@@ -6,13 +6,34 @@
 
 namespace irrewrite::tools {
 
-Result<RuleSet> load(const SetRequest &request) {
-  Loader loader;
+namespace {
+
+Result<RuleSet> build(Loader &loader, const SetRequest &request) {
   for (const std::string &set : request.sets)
     loader.add(set);
   for (const std::string &assignment : request.overrides)
     loader.set(assignment);
   return loader.build();
+}
+
+} // namespace
+
+Result<RuleSet> load(const SetRequest &request) {
+  Loader loader;
+  return build(loader, request);
+}
+
+Result<LoadedSet> loadForChecking(const SetRequest &request) {
+  Loader loader(builtinKinds().allowAnyPredicate());
+  std::vector<std::string> openKeys;
+  // In a user's own file, a missing key is a mistake.
+  if (llvm::any_of(shippedSets(),
+                   [&](const ShippedSet &shipped) { return llvm::is_contained(request.sets, shipped.name); }))
+    loader.allowOpenKeys(openKeys);
+  Result<RuleSet> set = build(loader, request);
+  if (!set)
+    return set.failure();
+  return LoadedSet{*set, loader.ruleSources(), loader.tests(), openKeys};
 }
 
 Result<std::string> defaultSet(const Module &module) {
@@ -52,5 +73,7 @@ void list(llvm::raw_ostream &out) {
   out << "Keys of every rule\n";
   listKeys(out, RuleHeader::keys());
 }
+
+void printSchema(llvm::raw_ostream &out) { out << ruleSetSchema().dump(2) << '\n'; }
 
 } // namespace irrewrite::tools

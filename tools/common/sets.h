@@ -1,6 +1,7 @@
 // Rule-set loading for the CLI and the plugin. It is compiled once for both, because it holds every rule.
 #pragma once
 
+#include <irrewrite/config/rule_source.h>
 #include <irrewrite/strategy/rule_set.h>
 
 namespace irrewrite::tools {
@@ -12,10 +13,22 @@ struct SetRequest {
 
 Result<RuleSet> load(const SetRequest &request);
 
+/// A set with all that `check` needs. It may lack keys and host predicates, so it is for tests alone to run.
+struct LoadedSet {
+  RuleSet set;
+  std::vector<RuleSource> sources;
+  std::vector<std::pair<std::string, RuleTest>> tests;
+  std::vector<std::string> openKeys;
+};
+
+Result<LoadedSet> loadForChecking(const SetRequest &request);
+
 /// The name of the shipped set for `module`'s target. The failure lists the sets.
 Result<std::string> defaultSet(const Module &module);
 
 /// Prints the shipped sets, and the kinds with their keys.
 void list(llvm::raw_ostream &out);
+
+void printSchema(llvm::raw_ostream &out);
 
 } // namespace irrewrite::tools

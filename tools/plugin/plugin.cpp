@@ -1,6 +1,6 @@
 // The pass plugin: opt -load-pass-plugin=irrewrite-plugin.so -passes='irrewrite<rules=SET;report=FILE>'
 
-#include "../common/output.h"
+#include "../common/debugging.h"
 #include "../common/sets.h"
 
 #include <irrewrite/strategy/pass.h>
@@ -15,11 +15,13 @@ namespace {
 struct Parameters {
   SetRequest request;
   std::string report;
-  RunOptions run;
+  DebugSettings debugging;
 };
 
 Result<Parameters> parseParameters(StringRef text) {
   Parameters parameters;
+  RunOptions &run = parameters.debugging.run;
+  parameters.debugging.inColour = llvm::errs().has_colors();
   SmallVector<StringRef, 4> items;
   text.split(items, ';', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
   for (StringRef item : items) {
@@ -30,8 +32,22 @@ Result<Parameters> parseParameters(StringRef text) {
       parameters.request.overrides.push_back(value.str());
     else if (name == "report")
       parameters.report = value.str();
-    else
-      return Failure{"unknown parameter " + inQuotes(name) + didYouMean(name, std::array{"rules", "set", "report"})};
+    else if (name == "explain")
+      run.explain = true;
+    else if (name == "diff")
+      parameters.debugging.showsDiff = true;
+    else if (name == "dot")
+      parameters.debugging.dotDirectory = value.str();
+    else if (name == "disable")
+      run.disabled.push_back(value.str());
+    else if (name == "verify-each")
+      run.verifyEach = true;
+    else if (name != "limit")
+      return Failure{"unknown parameter " + inQuotes(name) +
+                     didYouMean(name, std::array{"rules", "set", "report", "explain", "diff", "dot", "disable",
+                                                 "verify-each", "limit"})};
+    else if (value.getAsInteger(10, run.limit.emplace()))
+      return Failure{"limit: expected a number, found " + inQuotes(value)};
   }
   return parameters;
 }
@@ -46,9 +62,18 @@ public:
 
   llvm::PreservedAnalyses run(Module &module, llvm::ModuleAnalysisManager &analyses) {
     Result<RuleSet> rules = rulesFor(module);
-    if (rules)
-      return RewritePass(*rules, parameters->run, [&](const Report &report, Module &) { save(report, module); })
-          .run(module, analyses);
+    if (rules) {
+      Debugging debugging(parameters->debugging);
+      auto finish = [&](const Report &report, Module &) {
+        for (const std::string &note :
+             debugging.notes(report, describeRefusals(report, module, /*errorsOnly=*/!debugging.options.explain)))
+          llvm::errs() << "irrewrite: " << note << '\n';
+        if (Objection unwritten = debugging.savePictures(""))
+          diagnoseError(module.getContext(), *unwritten);
+        save(report, module);
+      };
+      return RewritePass(*rules, debugging.options, finish).run(module, analyses);
+    }
     Report report;
     report.error = rules.error();
     save(report, module);

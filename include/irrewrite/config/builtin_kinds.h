@@ -2,7 +2,7 @@
 #pragma once
 
 #include "irrewrite/config/ir_formats.h"
-#include "irrewrite/config/kind.h"
+#include "irrewrite/config/language/kinds.h"
 #include "irrewrite/rules/coerce_web.h"
 #include "irrewrite/rules/legalize_access.h"
 #include "irrewrite/rules/private_array.h"
@@ -148,7 +148,9 @@ inline Registry builtinKinds() {
       .add(legalizeAccessKind())
       .add(slotTableKind())
       .add(privateArrayKind())
-      .add(typedAccessKind());
+      .add(typedAccessKind())
+      .add(language::patternKind())
+      .add(language::retypeWebKind());
   return registry;
 }
 

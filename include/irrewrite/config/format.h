@@ -30,8 +30,10 @@ template <class Record> struct Key {
   }
 };
 
-template <class Record, class Field, class T>
-Key<Record> key(std::string name, Field Record::*field, Format<T> format, std::string description) {
+/// `Whole` is for a field that a record has from its base.
+template <class Whole = void, class Owner, class Field, class T,
+          class Record = std::conditional_t<std::is_void_v<Whole>, Owner, Whole>>
+Key<Record> key(std::string name, Field Owner::*field, Format<T> format, std::string description) {
   return {std::move(name), std::move(description), std::move(format.summary), std::move(format.schema),
           [field, read = std::move(format.read)](const JsonPlace &place, Record &record) {
             T value{};
@@ -162,6 +164,16 @@ template <class T> Format<std::vector<T>> nonEmptyList(Format<T> item) {
   return checked(list(std::move(item)), [](const std::vector<T> &items) {
     return items.empty() ? Objection("the list must not be empty") : std::nullopt;
   });
+}
+
+/// A list of lines, or one line by itself.
+inline Format<std::vector<std::string>> lines() {
+  return {"a list of lines", R"({"type": ["array", "string"], "items": {"type": "string"}})",
+          [read = list(text("a line")).read](const JsonPlace &place, std::vector<std::string> &result) {
+            if (place.value.is_string())
+              result.push_back(place.text());
+            return place.value.is_string() || read(place, result);
+          }};
 }
 
 template <class Record> Format<Record> record(std::string summary, std::vector<Key<Record>> keys) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "irrewrite/config/format.h"
+#include "irrewrite/config/language/expression.h"
+#include "irrewrite/config/rule_source.h"
 #include "irrewrite/strategy/rule_set.h"
 
 namespace irrewrite {
@@ -25,6 +27,7 @@ struct Kind {
     const Kind &kind;
     /// If set, `requireKey` lists here what is missing, and does not fail.
     std::vector<std::string> *openKeys;
+    std::vector<RuleSource> &sources;
 
     /// For a key that only some settings need. A shipped set leaves such a key to its user.
     bool requireKey(StringRef key) const {
@@ -40,7 +43,8 @@ struct Kind {
                         " Give it in the rule or with --set " + setting + "=JSON, as " + info.summary);
     }
 
-    bool add(std::shared_ptr<const Rule> rule, const std::string &suffix = "") const {
+    bool add(std::shared_ptr<const Rule> rule, const std::string &suffix = "", RuleSource source = {}) const {
+      sources.push_back(std::move(source));
       made.push_back({name.str() + suffix, std::move(rule)});
       return true;
     }
@@ -74,7 +78,7 @@ Kind makeKind(std::string name, std::string description, std::vector<Key<Options
                            });
 }
 
-/// The kinds that rule sets may use.
+/// The kinds and host predicates that rule sets may use.
 class Registry {
 public:
   /// Replaces any kind of the same name.
@@ -82,6 +86,21 @@ public:
     llvm::erase_if(all, [&](const Kind &known) { return known.name == kind.name; });
     all.push_back(std::move(kind));
     return *this;
+  }
+
+  /// Rules call it as `host.NAME(%x, ...)`. It must not change the IR, and may run on several threads at once.
+  Registry &addPredicate(StringRef name, HostPredicate predicate) {
+    predicates[name] = std::make_shared<const HostPredicate>(std::move(predicate));
+    return *this;
+  }
+
+  /// For checking rules that are meant for another host: a predicate that is not registered never holds.
+  Registry &allowAnyPredicate() {
+    return addPredicate("", [](ArrayRef<Value *>, Context &) { return false; });
+  }
+
+  std::shared_ptr<const HostPredicate> findPredicate(StringRef name) const {
+    return predicates.lookup(predicates.count(name) ? name : "");
   }
 
   const std::vector<Kind> &kinds() const { return all; }
@@ -93,6 +112,7 @@ public:
 
 private:
   std::vector<Kind> all;
+  llvm::StringMap<std::shared_ptr<const HostPredicate>> predicates;
 };
 
 } // namespace irrewrite

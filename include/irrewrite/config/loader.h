@@ -2,6 +2,7 @@
 #pragma once
 
 #include "irrewrite/config/builtin_kinds.h"
+#include "irrewrite/config/headers.h"
 #include "irrewrite/config/shipped_sets.h"
 
 #include <llvm/ADT/StringSet.h>
@@ -13,32 +14,7 @@
 
 namespace irrewrite {
 
-inline constexpr int64_t ruleSetVersion = 1;
 inline constexpr size_t maxIncludeDepth = 64;
-
-/// The keys that every rule has, whatever its kind.
-struct RuleHeader {
-  std::string name, kind, description;
-  Globs functions;
-  std::optional<OnRefusal> onRefusal;
-
-  static std::vector<Key<RuleHeader>> keys() {
-    auto plainName = [](const std::string &name) {
-      return name.empty() || name.find_first_of("[]=;") != std::string::npos
-                 ? Objection("a rule's name must not be empty or have any of [ ] = ;")
-                 : std::nullopt;
-    };
-    return {key("name", &RuleHeader::name, formats::checked(formats::text(), plainName),
-                "What reports, strategies and --set call this rule.")
-                .required(),
-            key("kind", &RuleHeader::kind, formats::text(), "What sort of rule this is.").required(),
-            key("description", &RuleHeader::description, formats::text(), "What the rule is for."),
-            key("functions", &RuleHeader::functions, formats::globs(), "The functions to work on. Default: all."),
-            key("on_refusal", &RuleHeader::onRefusal,
-                formats::choice<OnRefusal>({{"error", OnRefusal::Error}, {"skip", OnRefusal::Skip}}),
-                "Whether a refusal fails the run. Default: by kind.")};
-  }
-};
 
 /// Gathers rule sets and overrides, and builds one RuleSet of them. The first failure is kept for `build` to return.
 class Loader {
@@ -93,6 +69,11 @@ public:
       return Failure{error};
     return RuleSet::create(std::move(rules), top.strategy());
   }
+
+  /// After `build`: the tests that the rules carry, each with its rule's name.
+  ArrayRef<std::pair<std::string, RuleTest>> tests() const { return carriedTests; }
+  /// After `build`: what each rule of the set was compiled from.
+  ArrayRef<RuleSource> ruleSources() const { return sources; }
 
 private:
   /// A rule as written. It is parsed when all overrides are known.
@@ -179,12 +160,6 @@ private:
   struct Document {
     std::string file;
     Json json;
-  };
-
-  struct SetHeader {
-    int64_t version = 0;
-    std::string description, schema;
-    std::vector<std::string> includes;
   };
 
   bool readDocument(const JsonPlace &root, Document &document, Order &order) {
@@ -304,8 +279,10 @@ private:
     RuleHeader header;
     if (!readKeys(place, headerKeys, header, kindKeys) || !kind)
       return false;
+    for (RuleTest &test : header.tests)
+      carriedTests.emplace_back(header.name, std::move(test));
     size_t first = rules.size();
-    if (!kind->make({place, namesOf(headerKeys), registry, header.name, rules, *kind, openKeys}))
+    if (!kind->make({place, namesOf(headerKeys), registry, header.name, rules, *kind, openKeys, sources}))
       return false;
     for (NamedRule &rule : llvm::drop_begin(rules, first)) {
       rule.functions = header.functions;
@@ -321,13 +298,7 @@ private:
     return names;
   }
 
-  const std::vector<Key<SetHeader>> setKeys = {
-      key("version", &SetHeader::version, formats::integer<int64_t>(ruleSetVersion, ruleSetVersion),
-          "The version of the format, 1.")
-          .required(),
-      key("description", &SetHeader::description, formats::text(), "What the set is for."),
-      key("include", &SetHeader::includes, formats::list(formats::text()), "Shipped sets, or paths of other files."),
-      key("$schema", &SetHeader::schema, formats::text(), "A JSON Schema, for editors.")};
+  const std::vector<Key<SetHeader>> setKeys = SetHeader::keys();
   const std::vector<Key<RuleHeader>> headerKeys = RuleHeader::keys();
 
   Registry registry;
@@ -338,6 +309,8 @@ private:
   std::vector<std::string> including;
   llvm::StringSet<> seen;
   Order top;
+  std::vector<std::pair<std::string, RuleTest>> carriedTests;
+  std::vector<RuleSource> sources;
   std::vector<std::string> *openKeys = nullptr;
   std::string error;
 };

@@ -8,8 +8,10 @@
 // Every node is a capture, and a node that is used twice stands for one value.
 #pragma once
 
-#include "irrewrite/support/llvm.h"
+#include "irrewrite/pattern/gep_chain.h"
+#include "irrewrite/pattern/operation.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include <functional>
@@ -40,23 +42,22 @@ private:
   std::shared_ptr<const NodeData> data;
 };
 
-/// What a node requires. It is open to inspection, so that dispatch and explanations are derived from patterns.
-struct NodeData {
+/// What a node requires; a leaf has no opcode. It is open to inspection, so that dispatch and explanations are derived
+/// from patterns.
+struct NodeData : Operation {
   struct Test {
     std::string expectation;
     std::function<bool(Value &)> holds;
   };
 
   std::string name;
-  unsigned opcode = 0; ///< 0 for a leaf.
-  std::optional<llvm::CmpInst::Predicate> predicate;
-  llvm::Intrinsic::ID intrinsic = llvm::Intrinsic::not_intrinsic;
+  bool isInteger = false;       ///< An integer constant or a fully defined splat.
   std::optional<APInt> literal; ///< Signed, and wide enough to hold the number as written.
   std::vector<Node> operands;   ///< Of a call, its arguments.
   bool allowsMoreOperands = false;
   std::vector<Test> tests;
-  /// If set, gives the values that `operands` match in place of the instruction's own, or fails.
-  std::function<bool(Value &, SmallVectorImpl<Value *> &)> view;
+  /// If set, offers values for `operands` in place of the instruction's own, until `accept` takes some.
+  std::function<bool(Value &, function_ref<bool(ArrayRef<Value *>)> accept)> view;
 };
 
 /// The value that each node of a pattern matched.
@@ -130,29 +131,39 @@ private:
   bool satisfy(const Node &node, Value &value) {
     if (Value *earlier = bindings[node])
       return earlier == &value ? solve() : miss(*node, value, "the same value as its other use");
-    SmallVector<Value *, 4> operands;
-    if (!fits(*node, value, operands))
+    if (!fits(*node, value))
       return false;
-
-    bool inOrder = true;
-    bool swapped =
-        node->opcode && !node->view && node->operands.size() >= 2 && cast<Instruction>(value).isCommutative();
-    if (const auto *compare = dyn_cast<llvm::CmpInst>(&value); compare && node->predicate) {
-      inOrder = compare->getPredicate() == *node->predicate;
-      swapped = compare->getSwappedPredicate() == *node->predicate;
-      if (!inOrder && !swapped)
-        return miss(*node, value, "the predicate " + llvm::CmpInst::getPredicateName(*node->predicate));
-    }
     bindings.entries.emplace_back(&*node, &value);
-    if (inOrder && descend(*node, operands))
+    if (node->view ? matchView(*node, value) : node->opcode ? matchOperands(*node, cast<Instruction>(value)) : solve())
       return true;
-    if (swapped && (operands[0] != operands[1] || !inOrder)) {
-      std::swap(operands[0], operands[1]);
-      if (descend(*node, operands))
-        return true;
-    }
     bindings.entries.pop_back();
     return false;
+  }
+
+  bool matchView(const NodeData &node, Value &value) {
+    return node.view(value, [&](ArrayRef<Value *> operands) { return descend(node, operands); }) ||
+           miss(node, value, "an address of this form");
+  }
+
+  bool matchOperands(const NodeData &node, Instruction &instruction) {
+    auto *call = dyn_cast<CallBase>(&instruction);
+    SmallVector<Value *, 4> operands(call ? call->args() : instruction.operands());
+    if (operands.size() < node.operands.size() || (operands.size() > node.operands.size() && !node.allowsMoreOperands))
+      return miss(node, instruction, llvm::Twine(node.operands.size()) + " operands");
+    bool inOrder = true;
+    bool swapped = node.operands.size() >= 2 && instruction.isCommutative();
+    if (const auto *compare = dyn_cast<llvm::CmpInst>(&instruction); compare && node.predicate) {
+      inOrder = compare->getPredicate() == *node.predicate;
+      swapped = compare->getSwappedPredicate() == *node.predicate;
+      if (!inOrder && !swapped)
+        return miss(node, instruction, "the predicate " + llvm::CmpInst::getPredicateName(*node.predicate));
+    }
+    if (inOrder && descend(node, operands))
+      return true;
+    if (!swapped || (inOrder && operands[0] == operands[1]))
+      return false;
+    std::swap(operands[0], operands[1]);
+    return descend(node, operands);
   }
 
   bool descend(const NodeData &node, ArrayRef<Value *> operands) {
@@ -165,27 +176,19 @@ private:
     return false;
   }
 
-  /// Checks what `node` requires of `value` alone, and lists the values for its operands.
-  bool fits(const NodeData &node, Value &value, SmallVectorImpl<Value *> &operands) {
-    if (node.literal) {
-      const APInt *constant = integerConstant(value);
-      if (!constant || fitLiteral(*node.literal, constant->getBitWidth()) != *constant)
-        return miss(node, value, "the constant " + node.name);
-    }
-    if (node.view) {
-      if (!node.view(value, operands))
-        return miss(node, value, "an address of this form");
-    } else if (node.opcode) {
+  /// Checks what `node` requires of `value` alone.
+  bool fits(const NodeData &node, Value &value) {
+    if (const APInt *constant = node.isInteger ? integerConstant(value) : nullptr;
+        node.isInteger &&
+        (!constant || (node.literal && fitLiteral(*node.literal, constant->getBitWidth()) != *constant)))
+      return miss(node, value, llvm::Twine(node.literal ? "the constant " : "an integer constant for ") + node.name);
+    if (node.opcode && !node.view) {
       auto *instruction = dyn_cast<Instruction>(&value);
       if (!instruction || instruction->getOpcode() != node.opcode)
         return miss(node, value, llvm::Twine("the opcode ") + Instruction::getOpcodeName(node.opcode));
-      auto *call = dyn_cast<CallBase>(instruction);
-      if (node.intrinsic && call->getIntrinsicID() != node.intrinsic)
-        return miss(node, value, "a call of @" + llvm::Intrinsic::getBaseName(node.intrinsic));
-      llvm::append_range(operands, call ? call->args() : instruction->operands());
+      if (const char *lacking = whatIsLacking(node, *instruction))
+        return miss(node, value, lacking);
     }
-    if (operands.size() < node.operands.size() || (operands.size() > node.operands.size() && !node.allowsMoreOperands))
-      return miss(node, value, llvm::Twine(node.operands.size()) + " operands");
     for (const NodeData::Test &test : node.tests)
       if (!test.holds(value))
         return miss(node, value, test.expectation);
@@ -235,16 +238,20 @@ inline Node any(std::string name) {
 inline Node constant(std::string name) {
   NodeData data;
   data.name = std::move(name);
-  data.tests.push_back({"an integer constant", [](Value &value) { return integerConstant(value) != nullptr; }});
+  data.isInteger = true;
   return Node(std::move(data));
 }
 
-inline Node literal(int64_t number) {
+/// The signed `number`, in any type that it fits.
+inline Node literal(const APInt &number) {
   NodeData data;
-  data.name = std::to_string(number);
-  data.literal = APInt(64, static_cast<uint64_t>(number), /*isSigned=*/true);
+  data.name = llvm::toString(number, 10, /*Signed=*/true);
+  data.isInteger = true;
+  data.literal = number;
   return Node(std::move(data));
 }
+
+inline Node literal(int64_t number) { return literal(APInt(64, static_cast<uint64_t>(number), /*isSigned=*/true)); }
 
 /// Any llvm::PatternMatch matcher. Capture with nodes: what such a matcher binds survives a failed attempt.
 template <class Matcher> Node leaf(std::string name, Matcher matcher) {
@@ -254,10 +261,12 @@ template <class Matcher> Node leaf(std::string name, Matcher matcher) {
   });
 }
 
-inline Node op(unsigned opcode, std::vector<Node> operands) {
+/// The instruction must have all of `flags`.
+inline Node op(unsigned opcode, std::vector<Node> operands, unsigned flags = 0) {
   NodeData data;
   data.name = Instruction::getOpcodeName(opcode);
   data.opcode = opcode;
+  data.flags = flags;
   data.operands = std::move(operands);
   return Node(std::move(data));
 }
@@ -273,6 +282,38 @@ inline Node compare(llvm::CmpInst::Predicate predicate, Node left, Node right) {
 inline Node intrinsic(llvm::Intrinsic::ID id, std::vector<Node> arguments) {
   NodeData data = *op(Instruction::Call, std::move(arguments));
   data.intrinsic = id;
+  return Node(std::move(data));
+}
+
+/// One or more GEPs in any spelling, as `{base, offset}` or `{base, index, stride, offset}` in bytes. The longest chain
+/// is tried first.
+inline Node address(std::vector<Node> operands, bool isInBounds = false) {
+  NodeData data = *op(Instruction::GetElementPtr, std::move(operands));
+  data.view = [terms = data.operands.size() / 4, isInBounds](Value &value,
+                                                             function_ref<bool(ArrayRef<Value *>)> accept) {
+    constexpr size_t maxLinks = 16;
+    const auto *last = dyn_cast<Instruction>(&value);
+    if (!last)
+      return false;
+    const DataLayout &layout = last->getModule()->getDataLayout();
+    for (size_t most = maxLinks; most > 0; --most) {
+      GepChain chain = gepChain(value, layout, [&](const llvm::User &link, const GepChain &so) {
+        return so.links.size() < most && isa<llvm::GEPOperator>(link);
+      });
+      if (chain.links.empty())
+        return false;
+      most = chain.links.size();
+      if (chain.offset.terms.size() != terms || (isInBounds && chain.offset.mayWrap))
+        continue;
+      Type *index = layout.getIndexType(value.getType());
+      Value *constant = ConstantInt::getSigned(index, chain.offset.constant);
+      if (terms ? accept({chain.base, chain.offset.terms[0].index,
+                          ConstantInt::get(index, chain.offset.terms[0].stride), constant})
+                : accept({chain.base, constant}))
+        return true;
+    }
+    return false;
+  };
   return Node(std::move(data));
 }
 

@@ -50,6 +50,18 @@ inline bool isAccessedThrough(const Use &use) {
          (isa<llvm::AnyMemTransferInst>(use.getUser()) && use.getOperandNo() == 1);
 }
 
+/// Whether `first` comes before `second` in their block. Instruction::comesBefore numbers the whole block anew after
+/// each insertion; this takes as many steps as lie between them.
+inline bool precedes(const Instruction &first, const Instruction &second) {
+  for (const Instruction *fromFirst = first.getNextNode(), *fromSecond = &second;;
+       fromFirst = fromFirst->getNextNode(), fromSecond = fromSecond->getNextNode()) {
+    if (!fromFirst || fromSecond == &first)
+      return false;
+    if (!fromSecond || fromFirst == &second)
+      return true;
+  }
+}
+
 /// The type that a load, a store or an atomic moves.
 inline Type *accessedType(const Instruction &access) {
   return isa<LoadInst>(access) ? access.getType() : access.getOperand(isa<StoreInst>(access) ? 0 : 1)->getType();

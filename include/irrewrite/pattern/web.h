@@ -232,7 +232,7 @@ private:
 
   static void block(Web &web, const Use &use, Objection objection) {
     if (objection)
-      web.blocker = Refusal{use.getUser(), std::move(*objection)};
+      web.blocker = Refusal{use.getUser(), std::move(*objection), use.get()};
   }
 
   Function &function;

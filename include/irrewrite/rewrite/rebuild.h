@@ -5,7 +5,7 @@
 #pragma once
 
 #include "irrewrite/pattern/web.h"
-#include "irrewrite/rewrite/rewriter.h"
+#include "irrewrite/rewrite/emit.h"
 
 #include <llvm/ADT/SmallBitVector.h>
 #include <llvm/IR/ValueHandle.h>
@@ -68,9 +68,7 @@ class Representation : public BasicRepresentation<Value *> {
 public:
   /// By default the same operation in the new type, without its flags.
   Value *step(Instruction &member, ArrayRef<Value *> operands, Rewriter &rewriter) override {
-    if (isa<llvm::FreezeInst>(member))
-      return rewriter.builder().CreateFreeze(operands[0]);
-    return rewriter.builder().CreateNAryOp(member.getOpcode(), operands);
+    return emit({member.getOpcode()}, operands, operands[0]->getType(), rewriter);
   }
 
   Value *toMerge(Value *const &carried, Instruction &, Rewriter &) final { return carried; }
@@ -89,7 +87,8 @@ public:
       buildInOperandOrder(member);
     fillPhis();
     for (const WebNode &sink : web.sinks)
-      leave(sink);
+      if (!web.indexOf(sink.instruction))
+        leave(sink);
     representation.finish(rewriter);
     eraseOld();
   }
@@ -139,7 +138,7 @@ private:
         continue;
       }
       isOpen[member] = true;
-      for (Use &use : web.members[member].uses())
+      for (Use &use : web.members[member].instruction->operands())
         if (std::optional<unsigned> operand = web.indexOf(use); operand && !rebuilt[*operand] && !isOpen[*operand])
           stack.push_back(*operand);
     }
@@ -147,6 +146,13 @@ private:
 
   Carried build(const WebNode &member) {
     SmallVector<Carried, 2> operands = operandsOf(member);
+    // A member can be a sink as well, as a select is whose condition is in the web.
+    for (Use &use : member.instruction->operands())
+      if (isa<Instruction>(use) && !llvm::is_contained(member.operands, use.getOperandNo()) && web.indexOf(use)) {
+        Carried carried = carriedBy(use);
+        rewriter.before(use);
+        rewriter.setOperand(use, representation.restore(*use, carried, rewriter));
+      }
     Builder &builder = rewriter.before(*member.instruction);
     auto *select = dyn_cast<SelectInst>(member.instruction);
     if (!select)

@@ -35,8 +35,8 @@ inline void retypeObject(Value &object, Type *type, Rewriter &rewriter) {
     return;
   }
   auto &variable = cast<AllocaInst>(object);
-  variable.setAllocatedType(type);
   rewriter.setOperand(variable.getOperandUse(0), rewriter.builder().getInt32(1));
+  variable.setAllocatedType(type);
 }
 
 } // namespace irrewrite

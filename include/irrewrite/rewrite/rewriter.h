@@ -102,14 +102,15 @@ public:
   }
 
   void setOperand(Use &use, Value *value) {
+    note(userOf(use));
     eraseIfDead(use.get());
     use.set(value);
     touch(userOf(use));
-    note(userOf(use));
   }
 
   /// Gives all uses of `old` to `replacement`, and erases it.
   void replace(Instruction &old, Value *replacement) {
+    note(old);
     // Only unreachable code can stand for itself.
     if (replacement == &old)
       replacement = PoisonValue::get(old.getType());
@@ -242,10 +243,11 @@ public:
     }
   }
 
-  /// Records a change that was made by one of LLVM's utilities.
+  /// Call this before one of LLVM's utilities changes `function`.
   void noteChange(Function &function, bool cfg = false) {
-    if (current.functions.empty() || current.functions.back() != &function)
-      current.functions.insert(&function);
+    if ((current.functions.empty() || current.functions.back() != &function) && current.functions.insert(&function) &&
+        beforeChange)
+      beforeChange(function);
     current.cfg |= cfg;
     if (cfg)
       order.forget();
@@ -257,6 +259,8 @@ public:
 
   /// The next instruction of the walk; erasing it moves it on.
   Instruction *cursor = nullptr;
+  /// Called before a rewrite first changes a function.
+  std::function<void(Function &)> beforeChange;
   /// Whether `Changes::touched` lists the users of replaced values.
   bool tracksUsers = false;
 

@@ -57,6 +57,8 @@ public:
     std::vector<Refusal> refusals = check(plan, functions);
     if (refusals.empty() && !plan.helpers.inlined.empty() && plan.survey->keepsAddresses)
       refusals = checkAfterInlining(module, *plan.manifest);
+    for (const SlotSurvey::Addresses &addresses : plan.survey->relocated)
+      context.show(addresses.web, refusals, addresses.function);
     Matches<SlotPlan> matches(refusals.begin(), refusals.end());
     if (refusals.empty() && !plan.survey->entries.empty())
       matches.emplace_back(std::move(plan));

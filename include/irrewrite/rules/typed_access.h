@@ -48,9 +48,15 @@ public:
 
     auto planner = std::make_shared<TypePlanner>(module, functions, options);
     std::vector<TypedPlan> plans;
-    for (FunctionAddresses &addresses : planner->functions)
-      if (TypedPlan plan{planner, &addresses}; complete(plan, matches))
+    for (FunctionAddresses &addresses : planner->functions) {
+      TypedPlan plan{planner, &addresses};
+      size_t earlier = matches.size();
+      bool hasWork = complete(plan, matches);
+      if (hasWork || matches.size() > earlier)
+        context.show(addresses.web, matches.size() > earlier ? matches[earlier].refusal : std::nullopt);
+      if (hasWork)
         plans.push_back(std::move(plan));
+    }
     if (llvm::any_of(plans, [](const TypedPlan &plan) { return plan.prepares(); })) {
       llvm::erase_if(plans, [](const TypedPlan &plan) { return !plan.prepares(); });
       plans.emplace_back().isOutdated = true;

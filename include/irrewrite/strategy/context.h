@@ -2,6 +2,7 @@
 #pragma once
 
 #include "irrewrite/strategy/options.h"
+#include "irrewrite/support/text.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/Support/KnownBits.h>
@@ -40,6 +41,23 @@ public:
     states[owner] = made;
     return *made;
   }
+
+  /// Shows observers a web that the rule has judged.
+  void show(const Web &web, const std::optional<Refusal> &refusal) const {
+    for (Observer *observer : settings.observers)
+      observer->onWeb(rule, web, refusal ? &*refusal : nullptr);
+  }
+
+  /// The same for the one web of `function`, with the first of `refusals` that lies there.
+  void show(const Web &web, ArrayRef<Refusal> refusals, const Function &function) const {
+    auto isHere = [&](const Refusal &refusal) { return refusal.at && functionOf(*refusal.at) == &function; };
+    if (settings.observers.empty())
+      return;
+    const Refusal *first = llvm::find_if(refusals, isHere);
+    show(web, first == refusals.end() ? std::nullopt : std::optional(*first));
+  }
+
+  StringRef rule; ///< Whose turn it is.
 
   void forgetDominators() { treeOf = nullptr; }
 

@@ -1,6 +1,7 @@
 // A rule set as a pass for LLVM's pass manager.
 #pragma once
 
+#include "irrewrite/strategy/remarks.h"
 #include "irrewrite/strategy/run.h"
 
 #include <llvm/Analysis/TargetTransformInfo.h>
@@ -57,7 +58,12 @@ private:
     RunOptions given = options;
     if (!given.targetInfo)
       given.targetInfo = targetInfo;
+    Remarks remarks(module.getContext());
+    if (remarks.areWanted())
+      given.observers.push_back(&remarks);
+    given.explain |= remarks.wantsNearMisses();
     Report report = irrewrite::run(set, unit, given);
+    remarks.emitRefusals(report, module);
     if (onReport)
       onReport(report, module);
     diagnose(report, module);

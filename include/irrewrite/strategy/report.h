@@ -21,7 +21,22 @@ struct RefusalRecord {
   bool isError;
   llvm::WeakVH function; ///< Null outside functions.
   llvm::WeakVH at;       ///< Null once it is erased.
+  llvm::WeakVH culprit;
   std::string reason;
+  bool isNearMiss;
+};
+
+/// The rewrite that reached `RunOptions::limit`.
+struct LastRewrite {
+  uint64_t number = 0;
+  std::string rule, function;
+  std::string instruction; ///< Its root, for an instruction rule.
+
+  std::string message() const {
+    return "stopped after " + std::to_string(number) + " rewrites" +
+           (rule.empty() ? "" : "; the last was rule " + inQuotes(rule)) +
+           (function.empty() ? "" : " in @" + function) + (instruction.empty() ? "" : ":\n  " + instruction);
+  }
 };
 
 struct Report {
@@ -33,6 +48,8 @@ struct Report {
 
   std::vector<RuleReport> rules;
   std::vector<RefusalRecord> refusals;
+  std::vector<RefusalRecord> nearMisses; ///< With `RunOptions::explain`.
+  std::optional<LastRewrite> stoppedAt;
   /// Why the run was given up, such as rules without a fixpoint; otherwise empty.
   std::string error;
 
@@ -43,31 +60,39 @@ struct Report {
 
 struct RefusalText {
   std::string rule, function, instruction, reason;
+  std::string culprit;  ///< Unless it is `instruction`.
   std::string location; ///< "file:line:column", or empty.
-  bool isError;
+  bool isError = false;
+  bool isNearMiss = false;
 
   std::string message() const {
-    return (location.empty() ? "" : location + ": ") + "rule " + inQuotes(rule) + " refused" +
-           (function.empty() ? "" : " in @" + function) + ": " + reason +
-           (instruction.empty() ? "" : "\n  " + instruction);
+    return (location.empty() ? "" : location + ": ") + "rule " + inQuotes(rule) +
+           (isNearMiss ? " does not match" : " refused") + (function.empty() ? "" : " in @" + function) + ": " +
+           reason + (instruction.empty() ? "" : "\n  " + instruction) +
+           (culprit.empty() ? "" : "\n  because of: " + culprit);
   }
 };
 
-/// Prints the refusals, or just those that are errors. Call it before `module` changes again.
+/// Prints the refusals and then the near misses, or just the errors. Call it before `module` changes again.
 inline std::vector<RefusalText> describeRefusals(const Report &report, const Module &module, bool errorsOnly = false) {
   ValuePrinter printer(module);
   std::vector<RefusalText> texts;
-  for (const RefusalRecord &refusal : report.refusals) {
+  for (const RefusalRecord &refusal : llvm::concat<const RefusalRecord>(report.refusals, report.nearMisses)) {
     if (errorsOnly && !refusal.isError)
       continue;
-    RefusalText text{report.rules[refusal.rule].name, "", "", refusal.reason, "", refusal.isError};
+    RefusalText &text = texts.emplace_back();
+    text.rule = report.rules[refusal.rule].name;
+    text.reason = refusal.reason;
+    text.isError = refusal.isError;
+    text.isNearMiss = refusal.isNearMiss;
     if (const Value *function = refusal.function)
       text.function = function->hasName() ? function->getName().str() : printer.operand(*function).substr(1);
     if (const Value *at = refusal.at) {
       text.instruction = printer.line(*at);
       text.location = sourceLocation(*at);
     }
-    texts.push_back(std::move(text));
+    if (const Value *culprit = refusal.culprit; culprit && culprit != refusal.at)
+      text.culprit = printer.line(*culprit);
   }
   return texts;
 }
@@ -81,6 +106,7 @@ inline llvm::json::Object toJson(StringRef file, const Report &report, ArrayRef<
                                        {"refused", rule.refused},
                                        {"output", llvm::json::Object(rule.output)}});
   llvm::json::Array refused;
+  llvm::json::Array missed;
   for (const RefusalText &refusal : refusals) {
     llvm::json::Object entry{{"rule", jsonText(refusal.rule)},
                              {"function", jsonText(refusal.function)},
@@ -88,11 +114,20 @@ inline llvm::json::Object toJson(StringRef file, const Report &report, ArrayRef<
                              {"reason", jsonText(refusal.reason)}};
     if (!refusal.location.empty())
       entry["location"] = jsonText(refusal.location);
-    refused.push_back(std::move(entry));
+    if (!refusal.culprit.empty())
+      entry["culprit"] = jsonText(refusal.culprit);
+    (refusal.isNearMiss ? missed : refused).push_back(std::move(entry));
   }
   llvm::json::Object input{{"file", jsonText(file)}, {"changed", report.changed}};
   input["rules"] = std::move(rules);
   input["refusals"] = std::move(refused);
+  if (!missed.empty())
+    input["near_misses"] = std::move(missed);
+  if (const std::optional<LastRewrite> &last = report.stoppedAt)
+    input["stopped"] = llvm::json::Object{{"after", last->number},
+                                          {"rule", jsonText(last->rule)},
+                                          {"function", jsonText(last->function)},
+                                          {"instruction", jsonText(last->instruction)}};
   if (!report.error.empty())
     input["error"] = jsonText(report.error);
   return input;

@@ -2,6 +2,7 @@
 // cannot fail. Derive from InstructionRule, FunctionRule or ModuleRule, by what `match` looks at.
 #pragma once
 
+#include "irrewrite/pattern/trigger.h"
 #include "irrewrite/strategy/context.h"
 #include "irrewrite/support/result.h"
 
@@ -22,11 +23,6 @@ template <class Plan> using Matches = std::vector<Match<Plan>>;
 
 enum class Scope { Instruction, Function, Module };
 enum class OnRefusal { Skip, Error };
-
-/// The instructions that the walk brings to a rule.
-struct Trigger {
-  unsigned opcode;
-};
 
 /// One turn of one rule: what it may look at, and where its results go.
 class Turn {

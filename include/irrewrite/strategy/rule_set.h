@@ -2,6 +2,7 @@
 #pragma once
 
 #include "irrewrite/strategy/dispatch.h"
+#include "irrewrite/strategy/rule.h"
 #include "irrewrite/support/globs.h"
 #include "irrewrite/support/text.h"
 
@@ -26,6 +27,7 @@ struct NamedRule {
 
   /// The rules that one table makes are called `NAME[ROW]`, and `NAME` stands for them all.
   StringRef familyName() const { return StringRef(name).split('[').first; }
+  bool isCalled(StringRef wanted) const { return name == wanted || familyName() == wanted; }
 };
 
 template <class RuleType, class... Arguments> NamedRule makeRule(std::string name, Arguments &&...arguments) {
@@ -98,12 +100,20 @@ public:
   const std::vector<NamedRule> &rules() const { return parts->rules; }
   const std::vector<Stage> &stages() const { return parts->stages; }
 
+  /// Objects to the first of `names` that no rule has.
+  Objection checkNames(ArrayRef<std::string> names) const {
+    for (const std::string &name : names)
+      if (llvm::none_of(rules(), [&](const NamedRule &rule) { return rule.isCalled(name); }))
+        return unknownRule(name);
+    return std::nullopt;
+  }
+
+private:
   std::string unknownRule(StringRef name) const {
     auto names = llvm::map_range(rules(), [](const NamedRule &rule) { return rule.familyName(); });
     return "there is no rule " + inQuotes(name) + didYouMean(name, names);
   }
 
-private:
   RuleSet() : parts(std::make_shared<Parts>()) {}
 
   void addStage(bool toFixpoint, const std::vector<unsigned> &members) {

@@ -34,8 +34,8 @@ public:
     }
     for (Part &part : parts)
       for (RefusalRecord &refusal : part.refusals) {
-        ++session.report.rules[refusal.rule].refused;
-        session.report.refusals.push_back(std::move(refusal));
+        session.report.rules[refusal.rule].refused += !refusal.isNearMiss;
+        (refusal.isNearMiss ? session.report.nearMisses : session.report.refusals).push_back(std::move(refusal));
       }
   }
 

@@ -3,6 +3,7 @@
 
 #include "irrewrite/strategy/report.h"
 #include "irrewrite/strategy/rule_set.h"
+#include "irrewrite/support/verify.h"
 
 namespace irrewrite {
 
@@ -10,8 +11,20 @@ class Session final : public Turn {
 public:
   Session(const RuleSet &set, Context &context) : Turn(context), set(set), rewriter(context.module()) {
     report.rules.resize(set.rules().size());
-    for (size_t rule = 0; rule < set.rules().size(); ++rule)
+    const RunOptions &options = context.options();
+    for (size_t rule = 0; rule < set.rules().size(); ++rule) {
       report.rules[rule].name = set.rules()[rule].name;
+      isDisabled.push_back(
+          llvm::any_of(options.disabled, [&](StringRef name) { return set.rules()[rule].isCalled(name); }));
+    }
+    report.error = set.checkNames(options.disabled).value_or("");
+    if (options.limit == 0U)
+      report.stoppedAt.emplace();
+    if (!options.observers.empty())
+      rewriter.beforeChange = [&options](Function &changing) {
+        for (Observer *observer : options.observers)
+          observer->beforeChange(changing);
+      };
   }
 
   const RuleSet &set;
@@ -39,19 +52,25 @@ public:
     listener = &to;
     refused = &refusals;
     result = {};
-    set.rules()[rule].rule->take(*this);
+    context.rule = set.rules()[rule].name;
+    if (!isDisabled[rule])
+      set.rules()[rule].rule->take(*this);
     return result;
   }
 
-  bool hasStopped() const { return !report.error.empty(); }
+  bool hasStopped() const { return !report.error.empty() || report.stoppedAt; }
 
-  bool covers(const Function &candidate) const override { return set.rules()[current].covers(candidate); }
+  bool mayChange(unsigned rule, const Function &candidate) const {
+    return !isDisabled[rule] && set.rules()[rule].covers(candidate);
+  }
+  bool covers(const Function &candidate) const override { return mayChange(current, candidate); }
 
   void refuse(Refusal refusal) override {
     const Function *in = refusal.at && functionOf(*refusal.at) ? functionOf(*refusal.at) : function;
     // Value handles watch a value and never change it.
-    refused->push_back({current, set.rules()[current].refusalIsError(), const_cast<Function *>(in),
-                        const_cast<Value *>(refusal.at), std::move(refusal.reason)});
+    refused->push_back({current, !refusal.isNearMiss && set.rules()[current].refusalIsError(),
+                        const_cast<Function *>(in), const_cast<Value *>(refusal.at),
+                        const_cast<Value *>(refusal.culprit), std::move(refusal.reason), refusal.isNearMiss});
   }
 
   void retry() override { result.wantsRetry = true; }
@@ -61,8 +80,9 @@ public:
       return;
     RuleReport &rule = report.rules[current];
     listener->willRewrite();
-    for (Observer *observer : context.options().observers)
-      observer->beforeRewrite(rule.name, context.module(), function);
+    bool isLast = ++rewrites == context.options().limit;
+    bool hasRoot = set.rules()[current].rule->scope() == Scope::Instruction;
+    std::string root = isLast && hasRoot ? ValuePrinter(context.module()).line(*seeds[0]) : "";
     rewriter.begin();
     apply(rewriter);
     const Changes &changes = rewriter.finish();
@@ -72,6 +92,14 @@ public:
     for (Observer *observer : context.options().observers)
       observer->afterRewrite(rule.name, changes);
     listener->didRewrite(current, changes);
+    if (isLast)
+      report.stoppedAt = {rewrites, rule.name,
+                          changes.functions.size() == 1 ? changes.functions[0]->getName().str() : "", root};
+    if (Objection invalid = context.options().verifyEach
+                                ? checkValid(context.module(), function && !changes.globals ? function : nullptr)
+                                : std::nullopt)
+      report.error =
+          "rewrite " + std::to_string(rewrites) + ", by rule " + inQuotes(rule.name) + ", made invalid IR: " + *invalid;
   }
 
 private:
@@ -86,6 +114,8 @@ private:
       context.forgetDominators();
   }
 
+  std::vector<bool> isDisabled;
+  uint64_t rewrites = 0;
   unsigned current = 0;
   Listener *listener = nullptr;
   std::vector<RefusalRecord> *refused = nullptr;

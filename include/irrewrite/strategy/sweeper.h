@@ -17,7 +17,15 @@ namespace irrewrite {
 
 class Sweeper final : Session::Listener {
 public:
-  Sweeper(const RuleSet::Stage &stage, Session &session) : stage(stage), session(session), rewriter(session.rewriter) {}
+  Sweeper(const RuleSet::Stage &stage, Session &session) : stage(stage), session(session), rewriter(session.rewriter) {
+    if (!session.context.options().explain)
+      return;
+    // A near miss is what the tree is built to pass over.
+    dispatch = &byOpcodeAlone.emplace();
+    for (unsigned rank = 0; rank < stage.rules.size(); ++rank)
+      for (const Trigger &trigger : ruleAt(rank).rule->triggers())
+        byOpcodeAlone->add(rank, {trigger.opcode});
+  }
 
   /// Returns whether `target` changed, and adds the refusals that hold to `all`.
   bool run(Function &target, std::vector<RefusalRecord> &all) {
@@ -28,9 +36,10 @@ public:
       reachFixpoint();
     else
       runOnce();
-    // Under `once`, a later rule may have erased what an earlier one refused.
+    // Under `once`, a later rule may have erased what an earlier one refused. A run that was cut short knows none.
     for (RefusalRecord &refusal : refusals)
-      if (!refusal.at || !isa<Instruction>(refusal.at) || !isErased(*cast<Instruction>(refusal.at)))
+      if (!session.hasStopped() &&
+          (!refusal.at || !isa<Instruction>(refusal.at) || !isErased(*cast<Instruction>(refusal.at))))
         all.push_back(std::move(refusal));
     refusals.clear();
     if (rewrites == 0)
@@ -97,7 +106,7 @@ private:
       Instruction &instruction = *next;
       prefetchAhead(instruction);
       next = Rewriter::nextInFunction(instruction);
-      if (!stage.dispatch.concerns(instruction) && ranksFor(instruction.getType()).empty())
+      if (!findOffers(instruction))
         continue;
       rewriter.cursor = next;
       if (visit(instruction, purpose))
@@ -111,11 +120,17 @@ private:
       budget.charge(swept / 16);
   }
 
-  /// Offers `instruction` to its rules, by priority, until one rewrites it.
-  bool visit(Instruction &instruction, Purpose purpose) {
+  /// Returns whether `instruction` concerns any rule.
+  bool findOffers(const Instruction &instruction) {
     offered.clear();
-    stage.dispatch.collect(instruction, offered);
-    llvm::append_range(offered, ranksFor(instruction.getType()));
+    dispatch->collect(instruction, offered);
+    if (ArrayRef<unsigned> ranks = ranksFor(instruction.getType()); !ranks.empty())
+      llvm::append_range(offered, ranks);
+    return !offered.empty();
+  }
+
+  /// Offers `instruction` to the rules that were just found, by priority, until one rewrites it.
+  bool visit(Instruction &instruction, Purpose purpose) {
     if (offered.size() > 1) {
       llvm::sort(offered);
       offered.erase(std::unique(offered.begin(), offered.end()), offered.end());
@@ -128,7 +143,7 @@ private:
         hasWaiting = true;
       } else if (mayTry(instruction, purpose, isClaimed)) {
         Value *root = &instruction;
-        if (ruleAt(rank).covers(*function) && give(rank, root).rewrote)
+        if (session.mayChange(stage.rules[rank], *function) && give(rank, root).rewrote)
           return true;
       }
     }
@@ -142,7 +157,7 @@ private:
   }
 
   bool collect(unsigned rank, Value &value) {
-    if (!ruleAt(rank).rule->isSeed(value, session.context) || !ruleAt(rank).covers(*function))
+    if (!ruleAt(rank).rule->isSeed(value, session.context) || !session.mayChange(stage.rules[rank], *function))
       return false;
     seedsByRank[rank].push_back(&value);
     return true;
@@ -153,7 +168,8 @@ private:
       return;
     isDraining = true;
     while (Instruction *instruction = session.hasStopped() ? nullptr : worklist.pop())
-      visit(*instruction, purpose);
+      if (findOffers(*instruction))
+        visit(*instruction, purpose);
     isDraining = false;
     // The seeds may dangle now, but a sweep that changed something does not use them.
     if (!session.hasStopped())
@@ -220,6 +236,8 @@ private:
   const RuleSet::Stage &stage;
   Session &session;
   Rewriter &rewriter;
+  const Dispatch *dispatch = &stage.dispatch;
+  std::optional<Dispatch> byOpcodeAlone;
   std::array<CachedType, 512> recentTypes;
   DenseMap<Type *, std::vector<unsigned>> ranksByType;
 

@@ -22,12 +22,19 @@ public:
 
   bool isSeed(const Value &value, Context & /*context*/) const override { return isMember(value); }
 
+  /// For a rule whose shape needs the context.
+  virtual std::vector<Web> find(Function &function, ArrayRef<Value *> seeds, Context & /*context*/) const {
+    return findWebs(function, seeds, *this);
+  }
+
   Matches<WebPlan<Details>> match(Function &function, ArrayRef<Value *> seeds, Context &context) const final {
     Matches<WebPlan<Details>> matches;
-    std::vector<Web> webs = findWebs(function, seeds, *this);
+    std::vector<Web> webs = find(function, seeds, context);
     matches.reserve(webs.size());
     for (Web &web : webs) {
       Match<Details> decision = web.blocker ? Match<Details>(*web.blocker) : plan(web, context);
+      if (decision.plan || decision.refusal)
+        context.show(web, decision.refusal);
       if (decision.plan)
         matches.emplace_back(WebPlan<Details>{std::move(web), std::move(*decision.plan)});
       else if (decision.refusal)

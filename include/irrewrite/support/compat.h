@@ -3,6 +3,7 @@
 
 #include "irrewrite/support/llvm.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
@@ -93,6 +94,98 @@ inline void describeAsValue(AllocaInst &storage, Value *value, Instruction &posi
 #endif
     builder.insertDbgValueIntrinsic(value, user.getVariable(), user.getExpression(), user.getDebugLoc().get(), before);
   });
+}
+
+inline bool canHaveWrapFlags(const Instruction &instruction) {
+  return isa<llvm::OverflowingBinaryOperator>(instruction) ||
+         (LLVM_VERSION_MAJOR >= 19 && isa<llvm::TruncInst>(instruction));
+}
+
+/// `disjoint`, `nneg` or `samesign`: each is the only flag of its opcodes, and older LLVMs lack it.
+inline bool hasOwnFlag([[maybe_unused]] const Instruction &instruction) {
+#if LLVM_VERSION_MAJOR >= 18
+  if (const auto *either = dyn_cast<llvm::PossiblyDisjointInst>(&instruction))
+    return either->isDisjoint();
+  if (isa<llvm::PossiblyNonNegInst>(instruction))
+    return instruction.hasNonNeg();
+#endif
+#if LLVM_VERSION_MAJOR >= 20
+  if (const auto *compare = dyn_cast<llvm::ICmpInst>(&instruction))
+    return compare->hasSameSign();
+#endif
+  return false;
+}
+
+inline void setOwnFlag([[maybe_unused]] Instruction &instruction) {
+#if LLVM_VERSION_MAJOR >= 18
+  if (auto *either = dyn_cast<llvm::PossiblyDisjointInst>(&instruction))
+    either->setIsDisjoint(true);
+  if (isa<llvm::PossiblyNonNegInst>(instruction))
+    instruction.setNonNeg();
+#endif
+#if LLVM_VERSION_MAJOR >= 20
+  if (auto *compare = dyn_cast<llvm::ICmpInst>(&instruction))
+    compare->setSameSign();
+#endif
+}
+
+inline bool isKnownNotUndef(const Value &value) {
+#if LLVM_VERSION_MAJOR >= 18
+  return llvm::isGuaranteedNotToBeUndef(&value);
+#else
+  return llvm::isGuaranteedNotToBeUndefOrPoison(&value);
+#endif
+}
+
+#if LLVM_VERSION_MAJOR >= 17
+inline unsigned popcount(const APInt &value) { return value.popcount(); }
+inline unsigned trailingZeros(const APInt &value) { return value.countr_zero(); }
+#else
+inline unsigned popcount(const APInt &value) { return value.countPopulation(); }
+inline unsigned trailingZeros(const APInt &value) { return value.countTrailingZeros(); }
+#endif
+
+inline llvm::Intrinsic::ID intrinsicNamed(StringRef name) {
+#if LLVM_VERSION_MAJOR >= 20
+  return llvm::Intrinsic::lookupIntrinsicID(name);
+#else
+  return Function::lookupIntrinsicID(name);
+#endif
+}
+
+inline Function *declareIntrinsic(Module &module, llvm::Intrinsic::ID id, ArrayRef<Type *> overload) {
+#if LLVM_VERSION_MAJOR >= 20
+  return llvm::Intrinsic::getOrInsertDeclaration(&module, id, overload);
+#else
+  return llvm::Intrinsic::getDeclaration(&module, id, overload);
+#endif
+}
+
+inline llvm::AttributeList intrinsicAttributes(llvm::Intrinsic::ID id, llvm::FunctionType *signature) {
+#if LLVM_VERSION_MAJOR >= 21
+  return llvm::Intrinsic::getAttributes(signature->getContext(), id, signature);
+#else
+  return llvm::Intrinsic::getAttributes(signature->getContext(), id);
+#endif
+}
+
+/// The types that make the intrinsic `id` have `signature`, if any do.
+inline std::optional<SmallVector<Type *, 2>> overloadFor(llvm::Intrinsic::ID id, llvm::FunctionType *signature) {
+  SmallVector<llvm::Intrinsic::IITDescriptor, 8> table;
+  llvm::Intrinsic::getIntrinsicInfoTableEntries(id, table);
+  ArrayRef<llvm::Intrinsic::IITDescriptor> rest = table;
+  SmallVector<Type *, 2> overload;
+  if (llvm::Intrinsic::matchIntrinsicSignature(signature, rest, overload) !=
+          llvm::Intrinsic::MatchIntrinsicTypes_Match ||
+      !rest.empty())
+    return std::nullopt;
+  return overload;
+}
+
+/// What LLVM appends to an intrinsic's name for `type`, such as "v4f32".
+inline std::string typeSuffix(Type *type, Module &module) {
+  return llvm::Intrinsic::getName(llvm::Intrinsic::fabs, type, &module, llvm::FunctionType::get(type, false))
+      .substr(StringRef("llvm.fabs.").size());
 }
 
 inline void setTriple(Module &module, const llvm::Triple &triple) {

@@ -33,6 +33,8 @@ private:
 struct Refusal {
   const Value *at = nullptr;
   std::string reason;
+  const Value *culprit = nullptr; ///< The operand of `at`, or the value below it, that is to blame.
+  bool isNearMiss = false;        ///< The rule does not match here, and was asked to say why.
 };
 
 /// The reason against something, or nothing if it is acceptable.

@@ -46,29 +46,41 @@ inline std::string sourceLocation(const Value &value) {
 /// Prints values of one module. It numbers the module once, where a plain print does so for every value.
 class ValuePrinter {
 public:
-  explicit ValuePrinter(const Module &module) : slots(&module, /*ShouldInitializeAllMetadata=*/false) {}
+  explicit ValuePrinter(const Module &module) : slots(std::in_place, &module, /*ShouldInitializeAllMetadata=*/false) {}
 
   /// An instruction's line, or any other value as an operand.
   std::string line(const Value &value) {
-    if (!isa<Instruction>(value))
+    if (!isa<Instruction>(value) || !functionOf(value))
       return operand(value, /*withType=*/!isa<llvm::GlobalValue>(value));
     std::string text;
     llvm::raw_string_ostream out(text);
-    value.print(out, slots);
+    value.print(out, *slots);
     return StringRef(text).ltrim().str();
   }
 
   std::string operand(const Value &value, bool withType = false) {
     if (const Function *function = functionOf(value); function && function != &value)
-      slots.incorporateFunction(*function);
+      slots->incorporateFunction(*function);
     std::string text;
     llvm::raw_string_ostream out(text);
-    value.printAsOperand(out, withType, slots);
+    value.printAsOperand(out, withType, *slots);
     return text;
   }
 
+  /// Call this when `function` has changed, so that its values are numbered again.
+  void forget(const Function &function) {
+    const Module &module = *function.getParent();
+    if (slots->getCurrentFunction() != &function)
+      return;
+    // The tracker numbers a function only on coming to it from another.
+    if (&module.getFunctionList().front() != &module.getFunctionList().back())
+      slots->incorporateFunction(&function == &*module.begin() ? module.getFunctionList().back() : *module.begin());
+    else
+      slots.emplace(&module, /*ShouldInitializeAllMetadata=*/false);
+  }
+
 private:
-  llvm::ModuleSlotTracker slots;
+  std::optional<llvm::ModuleSlotTracker> slots;
 };
 
 /// The candidate that is fewest edits away from `name`, or "" if there is none.

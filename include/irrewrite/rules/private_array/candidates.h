@@ -14,7 +14,8 @@ struct PrivateArray {
 
 class PrivateArrayFinder final : AddressShape {
 public:
-  PrivateArrayFinder(uint64_t maxBytes, const DataLayout &layout) : maxBytes(maxBytes), layout(layout) {}
+  PrivateArrayFinder(uint64_t maxBytes, const Context &context)
+      : maxBytes(maxBytes), context(context), layout(context.layout()) {}
 
   /// One array or one refusal for each of `allocas`.
   Matches<PrivateArray> find(Function &function, ArrayRef<Value *> allocas) const {
@@ -56,10 +57,16 @@ private:
   Match<PrivateArray> judge(Web web) const {
     auto *variable = cast<AllocaInst>(web.seed);
     uint64_t size = *sizeOf(*variable);
+    std::optional<Refusal> refusal = check(web, variable, size);
+    context.show(web, refusal);
+    return refusal ? Match<PrivateArray>(std::move(*refusal)) : PrivateArray{variable, size, std::move(web)};
+  }
+
+  std::optional<Refusal> check(const Web &web, const AllocaInst *variable, uint64_t size) const {
     for (const WebNode &member : web.members) {
       for (Use &use : member.uses())
         if (use != variable && !web.indexOf(use) && !isa<llvm::UndefValue>(use))
-          return Refusal{member.instruction, mergesReason};
+          return Refusal{member.instruction, mergesReason, use.get()};
       if (isa<PHINode>(member.instruction) && !variable->getParent()->isEntryBlock())
         return Refusal{
             member.instruction,
@@ -70,14 +77,15 @@ private:
         return Refusal{sink.instruction, "its address escapes to a comparison with another object's"};
       for (Use &use : sink.uses())
         if (Objection objection = checkRelocatable(use, size, layout))
-          return Refusal{sink.instruction, *objection};
+          return Refusal{sink.instruction, *objection, use.get()};
     }
     if (web.blocker || variable->isSwiftError())
       return web.blocker.value_or(Refusal{variable, "its address escapes to the calling convention"});
-    return PrivateArray{variable, size, std::move(web)};
+    return std::nullopt;
   }
 
   uint64_t maxBytes;
+  const Context &context;
   const DataLayout &layout;
 };
 

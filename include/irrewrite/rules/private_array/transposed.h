@@ -57,7 +57,7 @@ public:
       : options(std::move(options)), chunk(std::max(this->options.chunkBytes, 1U)) {}
 
   Matches<TransposedPlan> match(Module &module, ArrayRef<Function *> functions, Context &context) const override {
-    PrivateArrayFinder finder(options.maxBytes.value_or(maxPrivateArrayBytes), context.layout());
+    PrivateArrayFinder finder(options.maxBytes.value_or(maxPrivateArrayBytes), context);
     ScratchState &state = stateOf(context);
     std::optional<CallGraph> calls;
     Matches<TransposedPlan> matches;

@@ -22,7 +22,7 @@ public:
   Matches<VectorPlan> match(Function &function, ArrayRef<Value *> allocas, Context &context) const override {
     Matches<VectorPlan> matches;
     matches.reserve(allocas.size());
-    for (Match<PrivateArray> &found : PrivateArrayFinder(maxBytes, context.layout()).find(function, allocas))
+    for (Match<PrivateArray> &found : PrivateArrayFinder(maxBytes, context).find(function, allocas))
       matches.push_back(found.plan ? plan(std::move(*found.plan), context.layout()) : std::move(*found.refusal));
     return matches;
   }

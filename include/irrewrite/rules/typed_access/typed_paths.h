@@ -72,12 +72,18 @@ public:
   TypedPaths(const FunctionAddresses &addresses, const ObjectTypes &types, ObjectNumbers &numbers,
              const llvm::DenseSet<const Instruction *> &untouched, Rewriter &rewriter)
       : Offsets(*addresses.facts), next(addresses.uses.data()), types(types), numbers(numbers), untouched(untouched),
-        rewriter(rewriter), builder(rewriter.builder()) {}
+        rewriter(rewriter), builder(rewriter.builder()) {
+    for (const WebNode &member : facts.web.members)
+      if (isa<PHINode, SelectInst>(member.instruction))
+        for (Use &use : member.uses())
+          gepChain(*use, facts.layout,
+                   [&](const llvm::User &link, const GepChain &) { return merged.insert(&link).second; });
+  }
 
   /// An element's index is computed once, where its GEP stood, for all addresses that are derived from it.
   LinearOffset step(Instruction &member, ArrayRef<LinearOffset> operands, Rewriter & /*rewriter*/) override {
     LinearOffset offset = Offsets::step(member, operands, rewriter);
-    if (offset.isConstant() || member.hasOneUse())
+    if (offset.isConstant() || member.hasOneUse() || merged.count(&member))
       return offset;
     AddressFact fact = facts.of(member);
     Pointee pointee = fact.objects.size() == 1 ? types.of(*fact.objects[0]) : Pointee();
@@ -244,6 +250,7 @@ private:
   Builder &builder;
   DenseMap<std::tuple<const Value *, const Type *, const BasicBlock *, unsigned>, Value *> addresses;
   DenseMap<const Value *, std::unique_ptr<Pieces>> loads;
+  llvm::DenseSet<const Value *> merged; ///< What flows into a merge must keep the strides that its fact knows.
 };
 
 } // namespace irrewrite

@@ -1,0 +1,10 @@
+# Defines irrewrite::z3 if Z3 is found. Only `irrewrite check` needs it.
+find_path(IRREWRITE_Z3_INCLUDE z3++.h PATH_SUFFIXES z3)
+find_library(IRREWRITE_Z3_LIBRARY z3)
+if(IRREWRITE_Z3_INCLUDE AND IRREWRITE_Z3_LIBRARY)
+  add_library(irrewrite::z3 INTERFACE IMPORTED)
+  target_include_directories(irrewrite::z3 INTERFACE ${IRREWRITE_Z3_INCLUDE})
+  target_link_libraries(irrewrite::z3 INTERFACE ${IRREWRITE_Z3_LIBRARY})
+else()
+  message(WARNING "Z3 was not found, so `irrewrite check` will not be built.")
+endif()

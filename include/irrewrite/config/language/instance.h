@@ -1,0 +1,308 @@
+// A Program at one place in the IR. Matching fills in its values and types, and checks all that building relies on.
+#pragma once
+
+#include "irrewrite/config/language/evaluator.h"
+#include "irrewrite/config/language/program.h"
+#include "irrewrite/rewrite/attributes.h"
+#include "irrewrite/rewrite/like.h"
+
+#include <llvm/AsmParser/Parser.h>
+#include <llvm/Support/SourceMgr.h>
+
+namespace irrewrite::language {
+
+/// The attributes in `text`, as they follow a declaration in LLVM IR.
+inline Result<llvm::AttributeList> parseAttributes(const std::string &text, llvm::LLVMContext &context) {
+  llvm::SMDiagnostic problem;
+  std::unique_ptr<Module> scratch = text.find_first_of("@!#\n") == std::string::npos
+                                        ? llvm::parseAssemblyString("declare void @f() " + text, problem, context)
+                                        : nullptr;
+  if (!scratch)
+    return Failure{"expected function attributes, such as \"convergent nounwind memory(none)\""};
+  return scratch->getFunction("f")->getAttributes();
+}
+
+inline bool hasEffect(const Instruction &instruction) {
+  return instruction.mayReadOrWriteMemory() || instruction.mayHaveSideEffects() ||
+         (isa<CallBase>(instruction) && cast<CallBase>(instruction).isConvergent());
+}
+
+/// Each step returns null, or why there is no match.
+class Instance {
+public:
+  Instance(const Program &program, Context &context)
+      : values(program.slots.size()), types(program.slots.size()), program(&program), context(&context) {}
+
+  SmallVector<Value *, 12> values;
+  SmallVector<Type *, 12> types;
+
+  void bind(const Bindings &found) {
+    for (SlotId slot = 0; slot < program->nodes.size(); ++slot)
+      if (program->nodes[slot])
+        types[slot] = (values[slot] = found[*program->nodes[slot]])->getType();
+  }
+
+  /// Checks the types, the computed operands and the `where` of the match.
+  const char *checkMatch() {
+    ConcreteDomain domain(values, *context);
+    Evaluator<ConcreteDomain> evaluator(domain, types, context->module());
+    if (!evaluator.establish(program->matchTypes))
+      return "its types are not the ones written";
+    for (const Line &line : program->match) {
+      for (const Operand &operand : line.operands)
+        if (operand.expression && operand.expression->kind != Expression::Kind::Literal)
+          if (const APInt &actual = *integerConstant(*values[operand.slot]);
+              evaluator.operand(*operand.expression, actual.getBitWidth()) != actual || evaluator.isDefined.isZero())
+            return "a constant is not the value that its expression gives";
+      if (!line.calleePrefix.empty() &&
+          cast<CallBase>(values[line.result])->getCalledOperand()->getName() != calleeOf(line))
+        return "the callee has another name";
+    }
+    for (const Condition &condition : program->conditions)
+      if (evaluator.evaluate(condition.expression).isZero() || evaluator.isDefined.isZero())
+        return condition.whyNot.c_str();
+    return nullptr;
+  }
+
+  /// Types the replacement, makes its constants, and finds where it goes.
+  const char *checkReplace() {
+    ConcreteDomain domain(values, *context);
+    Evaluator<ConcreteDomain> evaluator(domain, types, context->module());
+    if (!evaluator.establish(program->replaceTypes))
+      return "the replacement's types do not agree";
+    for (const Line &line : program->replace) {
+      for (const Operand &operand : line.operands)
+        if (operand.kind != Operand::Kind::Named && !(values[operand.slot] = constantFor(operand, evaluator)))
+          return "a constant of the replacement has no value, or does not fit its type";
+      if (!isValid(line))
+        return "a line of the replacement is not valid for these types";
+    }
+    return program->match.empty() ? nullptr : checkEffects();
+  }
+
+  /// Builds the replacement at the builder's position, and returns its last line's value.
+  Value *build(Rewriter &rewriter) {
+    Instruction *here = &*rewriter.builder().GetInsertPoint();
+    llvm::SmallBitVector mustFreeze(values.size());
+    for (SlotId slot : program->frozen)
+      mustFreeze[slot] = types[slot]->isSized() && !compat::isKnownNotUndef(*values[slot]);
+    for (size_t i = 0; i < program->replace.size(); ++i) {
+      if (linesAtEffect && (i == 0 || i == linesAtEffect))
+        rewriter.before(i == 0 ? *effect : *here);
+      const Line &line = program->replace[i];
+      for (const Operand &operand : line.operands)
+        if (mustFreeze[operand.slot]) {
+          mustFreeze.reset(operand.slot);
+          frozen.emplace_back(operand.slot, rewriter.freeze(values[operand.slot]));
+        }
+      values[line.result] = buildLine(line, rewriter);
+    }
+    return program->replace.empty() ? nullptr : values[program->replace.back().result];
+  }
+
+  /// Builds the replacement, and erases what it stands for.
+  void replaceRoot(Rewriter &rewriter) {
+    auto &root = cast<Instruction>(*values[program->root()]);
+    rewriter.before(root);
+    Value *result = build(rewriter);
+    if (program->match.back().hasResult && !root.getType()->isVoidTy())
+      rewriter.replace(root, result);
+    else
+      rewriter.erase(root);
+    if (linesAtEffect && !isErased(*effect) && effect->mayHaveSideEffects())
+      rewriter.erase(*effect);
+  }
+
+private:
+  std::string calleeOf(const Line &line) const {
+    std::string name;
+    for (const auto &[text, slot] : line.calleePrefix)
+      name += text + compat::typeSuffix(types[slot], context->module());
+    return name + line.operation.callee;
+  }
+
+  Operation operationOf(const Line &line) const {
+    Operation operation = line.operation;
+    if (!line.calleePrefix.empty())
+      operation.callee = calleeOf(line);
+    unsigned common = line.flagsFrom.empty() ? 0 : flagsFor(operation.opcode) & ~Flag::OfMemory;
+    for (SlotId slot : line.flagsFrom)
+      common &= isa<Instruction>(values[slot]) ? flagsOf(*cast<Instruction>(values[slot])) : 0;
+    operation.flags |= common;
+    return line.like && operation.opcode != Instruction::Call
+               ? orderedLike(std::move(operation), cast<Instruction>(*values[*line.like]))
+               : operation;
+  }
+
+  /// The arguments that `...` stands for.
+  SmallVector<Value *, 4> rest(const Line &line) const {
+    SmallVector<Value *, 4> arguments;
+    for (const Line &matched : program->match)
+      if (line.hasRest && matched.hasRest)
+        llvm::append_range(arguments,
+                           llvm::drop_begin(cast<CallBase>(values[matched.result])->args(), matched.operands.size()));
+    return arguments;
+  }
+
+  Constant *constantFor(const Operand &operand, Evaluator<ConcreteDomain> &evaluator) const {
+    Type *type = types[operand.slot];
+    if (operand.kind == Operand::Kind::Float) {
+      std::optional<llvm::APFloat> number = floatIn(type, operand.text);
+      return number ? llvm::ConstantFP::get(type, *number) : nullptr;
+    }
+    if (!type->isSized() || (operand.expression && !type->isIntOrIntVectorTy()) ||
+        (operand.kind == Operand::Kind::Zero && checkHasBits(type, context->layout()) && !type->isPtrOrPtrVectorTy()))
+      return nullptr;
+    if (!operand.expression)
+      return operand.kind == Operand::Kind::Zero     ? Constant::getNullValue(type)
+             : operand.kind == Operand::Kind::Poison ? PoisonValue::get(type)
+                                                     : llvm::UndefValue::get(type);
+    APInt number = evaluator.operand(*operand.expression, type->getScalarSizeInBits());
+    return evaluator.isDefined.isOne() ? ConstantInt::get(type, number) : nullptr;
+  }
+
+  bool isValid(const Line &line) const {
+    if (line.operation.opcode == 0)
+      return true;
+    SmallVector<Type *, 4> operands;
+    SmallVector<Value *, 4> known;
+    for (const Operand &operand : line.operands) {
+      operands.push_back(types[operand.slot]);
+      known.push_back(values[operand.slot]);
+    }
+    for (Value *argument : rest(line))
+      operands.push_back(known.emplace_back(argument)->getType());
+    Operation operation = operationOf(line);
+    if (operation.ordering ? !isOrderingFor(operation.opcode, *operation.ordering)
+                           : operation.opcode == Instruction::AtomicRMW || (operation.flags & Flag::Atomic))
+      return false;
+    if (!isWellTyped(operation, operands, types[line.result], context->module()))
+      return false;
+    llvm::AttributeList attributes =
+        operation.intrinsic
+            ? compat::intrinsicAttributes(operation.intrinsic, signatureOf(operands, types[line.result]))
+            : llvm::AttributeList();
+    for (unsigned i = 0; i < known.size(); ++i)
+      if (attributes.hasParamAttr(i, llvm::Attribute::ImmArg) &&
+          !llvm::isa_and_nonnull<ConstantInt, llvm::ConstantFP>(known[i]))
+        return false;
+    return true;
+  }
+
+  bool mayHaveEffect(const Line &line) const {
+    if (line.operation.opcode != Instruction::Call)
+      return flagsFor(line.operation.opcode) & Flag::Volatile;
+    if (!line.operation.intrinsic || line.like)
+      return true;
+    SmallVector<Type *, 4> operands;
+    for (const Operand &operand : line.operands)
+      operands.push_back(types[operand.slot]);
+    for (Value *argument : rest(line))
+      operands.push_back(argument->getType());
+    llvm::AttributeList attributes =
+        compat::intrinsicAttributes(line.operation.intrinsic, signatureOf(operands, types[line.result]));
+    return !attributes.hasFnAttr(llvm::Attribute::Speculatable) || attributes.hasFnAttr(llvm::Attribute::Convergent);
+  }
+
+  /// What touches memory or is convergent must not move, so its replacement is built in its place.
+  const char *checkEffects() {
+    auto &root = cast<Instruction>(*values[program->root()]);
+    if (!program->match.back().hasResult && !root.use_empty())
+      return "its result is used";
+    for (const Line &line : program->match) {
+      auto *call = dyn_cast<CallBase>(values[line.result]);
+      auto carriesBundles = [&](const Line &made) { return made.like == line.result; };
+      if (call && call->hasOperandBundles() && !program->replace.empty() &&
+          llvm::none_of(program->replace, carriesBundles))
+        return "a call has operand bundles, which only like(...) carries";
+      auto *instruction = dyn_cast<Instruction>(values[line.result]);
+      if (!instruction || !hasEffect(*instruction) || effect == instruction)
+        continue;
+      if (std::exchange(effect, instruction))
+        return "more than one instruction touches memory or is convergent";
+    }
+    if (!effect || effect == &root)
+      return nullptr;
+    for (size_t i = 0; i < program->replace.size(); ++i)
+      linesAtEffect = mayHaveEffect(program->replace[i]) ? i + 1 : linesAtEffect;
+    for (const Line &line : ArrayRef(program->replace).take_front(linesAtEffect)) {
+      if (Instruction::isIntDivRem(line.operation.opcode))
+        return "a division would move up to where the memory access or convergent call is";
+      for (const Operand &operand : line.operands)
+        if (values[operand.slot] && !isAvailableAt(*values[operand.slot], *effect))
+          return "an operand does not exist yet where the memory access or convergent call is";
+    }
+    return linesAtEffect && effect->mayHaveSideEffects() && outlivesRoot()
+               ? "its side effect would happen twice, since its result has other uses"
+               : nullptr;
+  }
+
+  bool isAvailableAt(Value &value, Instruction &place) const {
+    auto *definition = dyn_cast<Instruction>(&value);
+    if (!definition || definition->getParent() != place.getParent())
+      return !definition || context->dominators(*place.getFunction()).dominates(definition, &place);
+    return precedes(*definition, place);
+  }
+
+  /// Whether the matched effect, or a matched value that is computed from it, is needed after the rewrite.
+  bool outlivesRoot() const {
+    llvm::SmallPtrSet<const Value *, 4> dying;
+    for (const Line &line : program->match)
+      if (values[line.result] == effect ||
+          llvm::any_of(line.operands, [&](const Operand &operand) { return dying.count(values[operand.slot]); }))
+        dying.insert(values[line.result]);
+    auto readsDying = [&](const Line &line) {
+      return llvm::any_of(line.operands, [&](const Operand &operand) { return dying.count(values[operand.slot]); }) ||
+             llvm::any_of(rest(line), [&](Value *argument) { return dying.count(argument); });
+    };
+    return llvm::any_of(program->replace, readsDying) || llvm::any_of(dying, [&](const Value *value) {
+             return value != values[program->root()] &&
+                    llvm::any_of(value->users(), [&](const llvm::User *user) { return !dying.count(user); });
+           });
+  }
+
+  Value *buildLine(const Line &line, Rewriter &rewriter) {
+    SmallVector<Value *, 4> operands;
+    for (const Operand &operand : line.operands) {
+      const auto *safe = llvm::find_if(frozen, [&](const auto &entry) { return entry.first == operand.slot; });
+      operands.push_back(safe == frozen.end() ? values[operand.slot] : safe->second);
+    }
+    if (line.operation.opcode == 0)
+      return operands[0];
+    llvm::append_range(operands, rest(line));
+    Operation operation = operationOf(line);
+    auto *model = line.like ? cast<Instruction>(values[*line.like]) : nullptr;
+    SmallVector<llvm::OperandBundleDef, 1> bundles;
+    if (auto *call = dyn_cast_or_null<CallBase>(model))
+      call->getOperandBundlesAsDefs(bundles);
+    else if (model && !operation.align)
+      operation.align =
+          alignmentLike(*operands[operation.opcode == Instruction::Store ? 1 : 0], *model, rewriter.layout());
+    if (!operation.callee.empty() && !rewriter.module().getFunction(operation.callee))
+      declare(irrewrite::calleeOf(operation, operands, types[line.result], rewriter.module()), model);
+
+    Value *made = emit(operation, operands, types[line.result], rewriter, bundles);
+    if (model)
+      finishLike(*cast<Instruction>(made), *model);
+    if (auto *instruction = dyn_cast<Instruction>(made);
+        instruction && !effect && !llvm::is_contained(operands, made) && instruction->mayReadOrWriteMemory() &&
+        instruction->getFunction()->hasFnAttribute(llvm::Attribute::Memory))
+      AttributeRepair().hasNewEffects(*instruction->getFunction(), rewriter);
+    return made;
+  }
+
+  void declare(Function &callee, const Instruction *model) const {
+    if (!program->declare.empty())
+      callee.setAttributes(*parseAttributes(program->declare, callee.getContext()));
+    if (model)
+      callee.setCallingConv(cast<CallBase>(model)->getCallingConv());
+  }
+
+  const Program *program;
+  Context *context;
+  Instruction *effect = nullptr;
+  size_t linesAtEffect = 0; ///< So many lines are built where `effect` is, and the rest at the root.
+  SmallVector<std::pair<SlotId, Value *>, 2> frozen;
+};
+
+} // namespace irrewrite::language

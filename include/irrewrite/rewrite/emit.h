@@ -1,0 +1,175 @@
+// Builds an Operation.
+#pragma once
+
+#include "irrewrite/pattern/layout.h"
+#include "irrewrite/pattern/operation.h"
+#include "irrewrite/rewrite/rewriter.h"
+
+namespace irrewrite {
+
+inline llvm::FunctionType *signatureOf(ArrayRef<Type *> operands, Type *result) {
+  return llvm::FunctionType::get(result, operands, /*isVarArg=*/false);
+}
+
+inline bool isFloatOpcode(unsigned opcode) {
+  return opcode != Instruction::Select && opcode != Instruction::Call && flagsFor(opcode) == Flag::Fast;
+}
+
+/// Whether IR allows `operation` on these types. Types that an opcode requires to be equal are taken to be so.
+/// A resizing cast to the same type is allowed, and does nothing.
+inline bool isWellTyped(const Operation &operation, ArrayRef<Type *> operands, Type *result, const Module &module) {
+  unsigned opcode = operation.opcode;
+  auto isStorable = [&](Type *type) {
+    bool isAtomic = opcode == Instruction::AtomicRMW || (operation.flags & Flag::Atomic);
+    if (!type->isFirstClassType() || checkLayout(type))
+      return false;
+    uint64_t bits = module.getDataLayout().getTypeSizeInBits(type);
+    return !isAtomic || ((type->isIntOrPtrTy() || type->isFloatingPointTy()) && bits >= 8 && llvm::isPowerOf2_64(bits));
+  };
+  if (Instruction::isCast(opcode))
+    return (operands[0] == result && result->isSingleValueType()) ||
+           llvm::CastInst::castIsValid(static_cast<Instruction::CastOps>(opcode), operands[0], result);
+  if (isFloatOpcode(opcode))
+    return operands[0]->isFPOrFPVectorTy();
+  switch (opcode) {
+  case Instruction::ICmp:
+    return operands[0]->getScalarType()->isIntOrPtrTy();
+  case Instruction::Select:
+    return !result->isTokenTy() &&
+           (operands[0]->isIntegerTy(1) || operands[0] == llvm::CmpInst::makeCmpResultType(result));
+  case Instruction::ExtractElement:
+  case Instruction::InsertElement:
+    return operands[0]->isVectorTy() && operands.back()->isIntegerTy();
+  case Instruction::ShuffleVector:
+    return isa<FixedVectorType>(operands[0]) && llvm::all_of(operation.indices, [&](int lane) {
+             return lane < 2 * static_cast<int>(cast<FixedVectorType>(operands[0])->getNumElements());
+           });
+  case Instruction::GetElementPtr:
+    return operands[0]->isPointerTy() && operands[1]->isIntegerTy();
+  case Instruction::Load:
+    return operands[0]->isPointerTy() && isStorable(result);
+  case Instruction::Store:
+    return operands[1]->isPointerTy() && isStorable(operands[0]);
+  case Instruction::AtomicRMW:
+    return operands[0]->isPointerTy() && isStorable(result) &&
+           (operation.update == llvm::AtomicRMWInst::Xchg ||
+            (llvm::AtomicRMWInst::isFPOperation(*operation.update) ? result->isFloatingPointTy()
+                                                                   : result->isIntegerTy()));
+  case Instruction::Call: {
+    if (!llvm::all_of(operands, llvm::FunctionType::isValidArgumentType) ||
+        !llvm::FunctionType::isValidReturnType(result))
+      return false;
+    if (operation.intrinsic)
+      return compat::overloadFor(operation.intrinsic, signatureOf(operands, result)).has_value();
+    const llvm::GlobalValue *known = module.getNamedValue(operation.callee);
+    return !known || (isa<Function>(known) && known->getValueType() == signatureOf(operands, result));
+  }
+  default:
+    return Instruction::isBinaryOp(opcode)
+               ? result->isIntOrIntVectorTy()
+               : result->isFirstClassType() && !result->isTokenTy() && !result->isMetadataTy();
+  }
+}
+
+inline void setFlags(Instruction &instruction, unsigned flags) {
+  if (compat::canHaveWrapFlags(instruction)) {
+    instruction.setHasNoUnsignedWrap(flags & Flag::NoUnsignedWrap);
+    instruction.setHasNoSignedWrap(flags & Flag::NoSignedWrap);
+  }
+  if (isa<llvm::PossiblyExactOperator>(instruction))
+    instruction.setIsExact(flags & Flag::Exact);
+  if (flags & flagsFor(instruction.getOpcode()) & (Flag::Disjoint | Flag::NonNegative | Flag::SameSign))
+    compat::setOwnFlag(instruction);
+  if (isa<llvm::FPMathOperator>(instruction)) {
+    llvm::FastMathFlags fast;
+    unsigned flag = Flag::NoNaNs;
+    using Fast = llvm::FastMathFlags;
+    for (auto set : {&Fast::setNoNaNs, &Fast::setNoInfs, &Fast::setNoSignedZeros, &Fast::setAllowReciprocal,
+                     &Fast::setAllowContract, &Fast::setApproxFunc, &Fast::setAllowReassoc})
+      (fast.*set)(flags & std::exchange(flag, flag << 1));
+    instruction.copyFastMathFlags(fast);
+  }
+}
+
+inline Value *emitAccess(const Operation &operation, ArrayRef<Value *> operands, Type *result, Builder &builder) {
+  // An alignment that nobody stated is not claimed.
+  Align align = operation.align.valueOrOne();
+  bool isVolatile = operation.flags & Flag::Volatile;
+  llvm::AtomicOrdering ordering = operation.ordering.value_or(llvm::AtomicOrdering::NotAtomic);
+  if (operation.opcode == Instruction::AtomicRMW) {
+    llvm::AtomicRMWInst *update =
+        builder.CreateAtomicRMW(*operation.update, operands[0], operands[1], operation.align, ordering);
+    update->setVolatile(isVolatile);
+    return update;
+  }
+  if (operation.opcode == Instruction::Load) {
+    LoadInst *load = builder.CreateAlignedLoad(result, operands[0], align, isVolatile);
+    load->setAtomic(ordering);
+    return load;
+  }
+  StoreInst *store = builder.CreateAlignedStore(operands[0], operands[1], align, isVolatile);
+  store->setAtomic(ordering);
+  return store;
+}
+
+/// Declares the callee if the module lacks it.
+inline Function &calleeOf(const Operation &operation, ArrayRef<Value *> operands, Type *result, Module &module) {
+  SmallVector<Type *, 4> types;
+  for (Value *operand : operands)
+    types.push_back(operand->getType());
+  llvm::FunctionType *signature = signatureOf(types, result);
+  if (operation.intrinsic)
+    return *compat::declareIntrinsic(module, operation.intrinsic, *compat::overloadFor(operation.intrinsic, signature));
+  return *cast<Function>(module.getOrInsertFunction(operation.callee, signature).getCallee());
+}
+
+/// A well-typed `operation`, with exactly its flags. A GEP is over bytes.
+inline Value *emit(const Operation &operation, ArrayRef<Value *> operands, Type *result, Rewriter &rewriter,
+                   ArrayRef<llvm::OperandBundleDef> bundles = {}) {
+  Builder &builder = rewriter.builder();
+  SmallVector<unsigned, 2> path(operation.indices.begin(), operation.indices.end());
+  Value *value = nullptr;
+  switch (unsigned opcode = operation.opcode) {
+  case Instruction::Load:
+  case Instruction::Store:
+  case Instruction::AtomicRMW:
+    return emitAccess(operation, operands, result, builder);
+  case Instruction::GetElementPtr:
+    return builder.CreateGEP(builder.getInt8Ty(), operands[0], operands[1], "",
+                             (operation.flags & Flag::InBounds) != 0);
+  case Instruction::Freeze:
+    return builder.CreateFreeze(operands[0]);
+  case Instruction::ExtractElement:
+    return builder.CreateExtractElement(operands[0], operands[1]);
+  case Instruction::InsertElement:
+    return builder.CreateInsertElement(operands[0], operands[1], operands[2]);
+  case Instruction::ShuffleVector:
+    return builder.CreateShuffleVector(operands[0], operands[1], operation.indices);
+  case Instruction::ExtractValue:
+    return builder.CreateExtractValue(operands[0], path);
+  case Instruction::InsertValue:
+    return builder.CreateInsertValue(operands[0], operands[1], path);
+  case Instruction::ICmp:
+  case Instruction::FCmp:
+    value = builder.CreateCmp(*operation.predicate, operands[0], operands[1]);
+    break;
+  case Instruction::Select:
+    value = builder.CreateSelect(operands[0], operands[1], operands[2]);
+    break;
+  case Instruction::Call: {
+    Function &callee = calleeOf(operation, operands, result, rewriter.module());
+    value = builder.CreateCall(&callee, operands, bundles);
+    cast<llvm::CallInst>(value)->setCallingConv(callee.getCallingConv());
+    break;
+  }
+  default:
+    value = Instruction::isCast(opcode)
+                ? builder.CreateCast(static_cast<Instruction::CastOps>(opcode), operands[0], result)
+                : builder.CreateNAryOp(opcode, operands);
+  }
+  if (operation.flags && isa<Instruction>(value) && !llvm::is_contained(operands, value))
+    setFlags(*cast<Instruction>(value), operation.flags);
+  return value;
+}
+
+} // namespace irrewrite

@@ -1,0 +1,70 @@
+// Makes a new access or call like an old one.
+#pragma once
+
+#include "irrewrite/pattern/gep_chain.h"
+#include "irrewrite/pattern/operation.h"
+#include "irrewrite/rewrite/access.h"
+
+namespace irrewrite {
+
+inline Value *accessedAddress(Instruction &access) { return access.getOperand(isa<StoreInst>(access) ? 1 : 0); }
+
+/// `operation` with the volatility and ordering of the access `model`, unless it states its own.
+inline Operation orderedLike(Operation operation, Instruction &model) {
+  operation.flags |= model.isVolatile() ? Flag::Volatile : 0U;
+  if (model.isAtomic() && !operation.ordering) {
+    operation.ordering = orderingOf(model);
+    operation.flags |= flagsFor(operation.opcode) & Flag::Atomic;
+  }
+  return operation;
+}
+
+/// The alignment of `address`, given the access `model`.
+inline Align alignmentLike(Value &address, Instruction &model, const DataLayout &layout) {
+  Value *old = accessedAddress(model);
+  auto isNear = [](const llvm::User &, const GepChain &chain) { return chain.links.size() < 16; };
+  for (auto [from, to] : {std::pair(&address, old), {old, &address}}) {
+    // A freeze of an address that was accessed changes nothing.
+    Value *target = isa<llvm::FreezeInst>(to) ? cast<Instruction>(to)->getOperand(0) : to;
+    GepChain chain = gepChain(
+        *from, layout, [&](const llvm::User &link, const GepChain &so) { return &link != target && isNear(link, so); });
+    if (chain.base == target ||
+        (isa<llvm::FreezeInst>(chain.base) && cast<Instruction>(chain.base)->getOperand(0) == target))
+      return llvm::commonAlignment(accessAlign(model),
+                                   std::gcd(magnitude(chain.offset.constant), chain.offset.commonStride()));
+  }
+  GepChain own = gepChain(address, layout, isNear);
+  GepChain other = gepChain(*old, layout, isNear);
+  bool areRelated = own.base == other.base && own.offset.isConstant() && other.offset.isConstant();
+  return areRelated ? llvm::commonAlignment(accessAlign(model),
+                                            own.offset.plus(0 - static_cast<uint64_t>(other.offset.constant)).constant)
+                    : Align();
+}
+
+/// Carries over the synchronisation scope and metadata of an access, or the attributes of a call that stay true: those
+/// of the call as a whole, and of the arguments that are the same.
+inline void finishLike(Instruction &made, Instruction &model) {
+  copyAccessMetadata(model, made);
+  if (std::optional<llvm::SyncScope::ID> scope = llvm::getAtomicSyncScopeID(&model); scope && made.isAtomic())
+    llvm::setAtomicSyncScopeID(&made, *scope);
+  auto *call = dyn_cast<llvm::CallInst>(&made);
+  if (!call)
+    return;
+  auto &old = cast<llvm::CallInst>(model);
+  llvm::AttributeList attributes = old.getAttributes();
+  SmallVector<llvm::AttributeSet, 4> arguments(call->arg_size());
+  for (unsigned i = 0; i < std::min(call->arg_size(), old.arg_size()); ++i)
+    if (call->getArgOperand(i) == old.getArgOperand(i))
+      arguments[i] = attributes.getParamAttrs(i)
+                         .removeAttribute(old.getContext(), llvm::Attribute::ImmArg)
+                         .removeAttribute(old.getContext(), llvm::Attribute::Returned);
+  call->setAttributes(llvm::AttributeList::get(
+      old.getContext(), attributes.getFnAttrs().removeAttribute(old.getContext(), llvm::Attribute::Speculatable), {},
+      arguments));
+  if (old.isConvergent() && !call->isConvergent())
+    call->setConvergent();
+  if (isa<llvm::FPMathOperator>(made))
+    made.setMetadata(llvm::LLVMContext::MD_fpmath, model.getMetadata(llvm::LLVMContext::MD_fpmath));
+}
+
+} // namespace irrewrite

@@ -1,0 +1,139 @@
+// `irrewrite check`. It is a program of its own, because loading Z3 would slow down every other start.
+
+#include "../cli/input.h"
+#include "../common/sets.h"
+#include "shadows.h"
+
+#include <irrewrite/graph/rule_graph.h>
+#include <irrewrite/strategy/run.h>
+
+namespace irrewrite::tools {
+namespace {
+
+class Checker {
+public:
+  explicit Checker(const LoadedSet &loaded) : loaded(loaded), set(loaded.set) {}
+
+  /// Returns whether no rule is unsound and no test failed.
+  bool run() {
+    for (const std::string &key : loaded.openKeys)
+      say("note", key + " is left for the user to set");
+    for (size_t rule = 0; rule < set.rules().size(); ++rule)
+      prove(rule);
+    for (const auto &[rule, test] : loaded.tests)
+      runTest(rule, test);
+    std::vector<bool> isRun(set.rules().size());
+    for (const RuleSet::Stage &stage : set.stages()) {
+      findShadows(stage);
+      if (stage.toFixpoint)
+        findCycles(stage);
+      for (unsigned rule : stage.rules)
+        isRun[rule] = true;
+    }
+    for (size_t rule = 0; rule < isRun.size(); ++rule)
+      if (!isRun[rule])
+        say("unused", set.rules()[rule].name + " is not in the strategy, so it never runs");
+    llvm::outs() << counts["proved"] << " proved, " << counts["unproved"] << " unproved, " << counts["UNSOUND"]
+                 << " unsound; " << counts["test ok"] << " of " << loaded.tests.size() << " tests passed\n";
+    return counts["UNSOUND"] == 0 && counts["FAILED"] == 0;
+  }
+
+private:
+  void say(const std::string &label, const std::string &text) {
+    ++counts[label];
+    llvm::outs() << "  " << llvm::left_justify(label, 9) << llvm::join(llvm::split(text, '\n'), "\n           ")
+                 << '\n';
+    llvm::outs().flush();
+  }
+
+  const Program *patternOf(size_t rule) const {
+    const auto *program = std::get_if<std::shared_ptr<const Program>>(&loaded.sources[rule]);
+    return program ? program->get() : nullptr;
+  }
+
+  void prove(size_t rule) {
+    const auto *web = std::get_if<std::shared_ptr<const language::WebProgram>>(&loaded.sources[rule]);
+    if (!web && !patternOf(rule))
+      return;
+    Verdict verdict = web ? Prover(scratch).prove(**web) : Prover(scratch).prove(*patternOf(rule));
+    say(std::array{"proved", "unproved", "UNSOUND"}[static_cast<size_t>(verdict.kind)],
+        set.rules()[rule].name + ": " + verdict.detail);
+  }
+
+  /// A test runs its own rule alone.
+  void runTest(const std::string &name, const RuleTest &test) {
+    std::string title = name + (test.name.empty() ? "" : ": " + test.name);
+    std::vector<NamedRule> own;
+    llvm::copy_if(set.rules(), std::back_inserter(own), [&](const NamedRule &rule) { return rule.isCalled(name); });
+    llvm::LLVMContext context;
+    Result<Input> input =
+        parseInput(llvm::MemoryBuffer::getMemBufferCopy(llvm::join(test.input, "\n"), "test"), "", context);
+    if (!input)
+      return say("FAILED", title + ": its input: " + input.error());
+    RunOptions options;
+    options.verifyEach = true;
+    Report report = irrewrite::run(RuleSet(own), *input->module, options);
+    std::string output;
+    llvm::raw_string_ostream(output) << *input->module;
+    output = StringRef(output).split("\"test\"\n").second.trim().str();
+
+    std::string problems = report.error.empty() ? "" : "\n" + report.error;
+    for (const RefusalText &refusal : describeRefusals(report, *input->module, /*errorsOnly=*/true))
+      problems += "\n" + refusal.message();
+    for (const auto *texts : {&test.has, &test.lacks})
+      for (const std::string &text : *texts)
+        if (StringRef(output).contains(text) != (texts == &test.has))
+          problems += (texts == &test.has ? "\nthe output lacks " : "\nthe output has ") + inQuotes(text);
+    say(problems.empty() ? "test ok" : "FAILED", problems.empty() ? title : title + problems + "\n" + output);
+  }
+
+  void findShadows(const RuleSet::Stage &stage) {
+    for (size_t rank = 0; rank < stage.rules.size(); ++rank) {
+      const Program *later = patternOf(stage.rules[rank]);
+      const auto *first = llvm::find_if(ArrayRef(stage.rules).take_front(rank), [&](unsigned rule) {
+        const Program *earlier = patternOf(rule);
+        return later && earlier && earlier->pattern()->opcode == later->pattern()->opcode &&
+               set.rules()[rule].functions.empty() && ShadowTest(*earlier, *later, scratch).holds();
+      });
+      if (first != &stage.rules[rank])
+        say("shadowed", set.rules()[stage.rules[rank]].name + ": the earlier rule " + set.rules()[*first].name +
+                            " matches wherever it does");
+    }
+  }
+
+  void findCycles(const RuleSet::Stage &stage) {
+    RuleGraph graph = graphOf(set, stage, loaded.sources);
+    for (const std::vector<size_t> &cycle : cyclesOf(graph))
+      say("cycle",
+          llvm::join(llvm::map_range(cycle, [&](size_t vertex) { return StringRef(graph[vertex].name); }), ", ") +
+              (cycle.size() == 1 ? " may feed itself" : " may feed each other"));
+  }
+
+  const LoadedSet &loaded;
+  const RuleSet &set;
+  llvm::LLVMContext scratchContext;
+  Module scratch{"", scratchContext};
+  std::map<std::string, size_t> counts;
+};
+
+int check(const SetRequest &request) {
+  int status = 0;
+  for (const std::string &name : request.sets) {
+    Result<LoadedSet> loaded = loadForChecking({{name}, request.overrides});
+    if (loaded)
+      llvm::outs() << name << '\n';
+    else
+      llvm::errs() << "irrewrite: error: " << loaded.error() << '\n';
+    status = std::max(status, !loaded ? 2 : Checker(*loaded).run() ? 0 : 1);
+  }
+  return status;
+}
+
+} // namespace
+} // namespace irrewrite::tools
+
+/// The CLI passes the sets, then `--`, then the overrides.
+int main(int argc, char **argv) {
+  char **separator = std::find(argv + 1, argv + argc, llvm::StringRef("--"));
+  return irrewrite::tools::check({{argv + 1, separator}, {std::min(separator + 1, argv + argc), argv + argc}});
+}

@@ -1,0 +1,110 @@
+// Whether one pattern rule matches wherever another does.
+#pragma once
+
+#include "prover.h"
+
+namespace irrewrite::tools {
+
+class ShadowTest {
+public:
+  ShadowTest(const Program &earlier, const Program &later, const Module &module)
+      : earlier(earlier), later(later), module(module) {}
+
+  bool holds() const { return covers({{earlier.root(), later.root()}}, Mapping(earlier.slots.size())); }
+
+private:
+  /// For each slot of the earlier rule, the one of the later that it stands on.
+  using Mapping = std::vector<std::optional<SlotId>>;
+  using Goals = std::vector<std::pair<SlotId, SlotId>>;
+  using Role = language::Slot::Role;
+
+  static const Line *lineOf(const Program &program, SlotId slot) {
+    auto line = llvm::find_if(program.match, [&](const Line &each) { return each.result == slot; });
+    return line == program.match.end() ? nullptr : &*line;
+  }
+
+  bool isSame(SlotId a, SlotId b) const {
+    return a == b || (later.slots[a].role == Role::Constant && later.slots[a].name == later.slots[b].name);
+  }
+
+  bool covers(Goals goals, Mapping mapping) const {
+    if (goals.empty())
+      return conditionsFollow(mapping);
+    auto [wide, narrow] = goals.back();
+    goals.pop_back();
+    if (std::optional<SlotId> before = std::exchange(mapping[wide], narrow))
+      return isSame(*before, narrow) && covers(goals, mapping);
+    const Line *general = lineOf(earlier, wide);
+    const Line *special = lineOf(later, narrow);
+    if (!general)
+      return coversLeaf(wide, narrow) && covers(goals, mapping);
+    if (!special || !coversOperation(*general, *special))
+      return false;
+    const Operation &operation = general->operation;
+    for (unsigned swap : {0, 1}) {
+      bool fits = operation.predicate
+                      ? special->operation.predicate ==
+                            (swap ? llvm::CmpInst::getSwappedPredicate(*operation.predicate) : *operation.predicate)
+                      : !swap || Instruction::isCommutative(operation.opcode);
+      Goals more = goals;
+      for (size_t i = 0; fits && i < general->operands.size(); ++i)
+        more.emplace_back(general->operands[i].slot, special->operands[i ^ swap].slot);
+      if (fits && covers(more, mapping))
+        return true;
+    }
+    return false;
+  }
+
+  bool coversLeaf(SlotId wide, SlotId narrow) const {
+    const language::Slot &general = earlier.slots[wide];
+    if (general.role == Role::Integer)
+      return (*later.nodes[narrow])->isInteger;
+    bool isComputed = (*earlier.nodes[wide])->isInteger && !(*earlier.nodes[wide])->literal;
+    return general.role == Role::Capture || (general.role == later.slots[narrow].role && !isComputed &&
+                                             (general.role == Role::Float || general.name == later.slots[narrow].name));
+  }
+
+  static bool coversOperation(const Line &general, const Line &special) {
+    const Operation &a = general.operation;
+    const Operation &b = special.operation;
+    bool hasRoom = general.hasRest ? general.operands.size() <= special.operands.size()
+                                   : general.operands.size() == special.operands.size() && !special.hasRest;
+    return std::tie(a.opcode, a.intrinsic, a.callee, a.indices, a.update) ==
+               std::tie(b.opcode, b.intrinsic, b.callee, b.indices, b.update) &&
+           hasRoom && general.calleePrefix.empty() && !(a.flags & ~b.flags) &&
+           (a.flags & Flag::OfMemory) == (b.flags & Flag::OfMemory) && !a.ordering && !a.align;
+  }
+
+  /// Whether the earlier rule's types and `where` hold wherever the later one's do.
+  bool conditionsFollow(const Mapping &mapping) const {
+    if (earlier.conditions.empty() &&
+        llvm::all_of(earlier.statedInMatch, [](const language::TypeFact &fact) { return fact.type.isSlot(); }))
+      return true;
+    Prover prover(module);
+    bool follows = true;
+    bool isTried = false;
+    forEachTyping(later, {}, Prover::usualWidths, module, [&](const Types &types) {
+      Symbolic special(prover.z3, later, types, module);
+      if (!special.runMatch())
+        return follows = special.unknown.empty();
+      Symbolic general(prover.z3, earlier, Types(earlier.slots.size()), module);
+      for (SlotId slot = 0; slot < mapping.size(); ++slot)
+        if (mapping[slot]) {
+          general.types[slot] = special.types[*mapping[slot]];
+          general.terms[slot] = special.terms[*mapping[slot]];
+          general.names[slot] = *mapping[slot];
+        }
+      z3::expr applies =
+          general.establishMatch() && general.addConditions() ? general.applies() : prover.z3.bool_val(false);
+      isTried = true;
+      return follows = prover.isImpossible(special.applies() && !applies);
+    });
+    return follows && isTried;
+  }
+
+  const Program &earlier;
+  const Program &later;
+  const Module &module;
+};
+
+} // namespace irrewrite::tools
