@@ -2,8 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 
 file(STRINGS include/irrewrite/support/version.h version REGEX "define IRREWRITE_VERSION")
 string(REGEX MATCH "[0-9.]+" version "${version}")
-# LLVM's package runs checks that need C.
-project(irrewrite VERSION ${version} LANGUAGES C CXX DESCRIPTION "A rewrite-rule engine for LLVM IR")
+project(irrewrite VERSION ${version} LANGUAGES CXX DESCRIPTION "A rewrite-rule engine for LLVM IR")
 
 option(IRREWRITE_BUILD_TOOLS "Build the CLI and the pass plugin" ${PROJECT_IS_TOP_LEVEL})
 option(IRREWRITE_BUILD_TESTS "Build the tests, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
@@ -26,6 +25,13 @@ find_package(nlohmann_json 3.9 QUIET)
 add_library(irrewrite-config INTERFACE)
 add_library(irrewrite::config ALIAS irrewrite-config)
 target_link_libraries(irrewrite-config INTERFACE irrewrite nlohmann_json::nlohmann_json)
+set_target_properties(irrewrite-config PROPERTIES EXPORT_NAME config)
+
+find_package(Boost QUIET CONFIG)
+add_library(irrewrite-graph INTERFACE)
+add_library(irrewrite::graph ALIAS irrewrite-graph)
+target_link_libraries(irrewrite-graph INTERFACE irrewrite Boost::headers)
+set_target_properties(irrewrite-graph PROPERTIES EXPORT_NAME graph)
 
 if(IRREWRITE_BUILD_TOOLS OR IRREWRITE_BUILD_TESTS)
   find_package(nlohmann_json 3.9 REQUIRED)
@@ -44,4 +50,8 @@ if(IRREWRITE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(examples)
   add_subdirectory(test)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/package.cmake)
 endif()

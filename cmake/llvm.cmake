@@ -2,7 +2,9 @@
 #   irrewrite::llvm-headers   its headers and definitions
 #   irrewrite::llvm           those, and the libraries that irrewrite calls
 if(NOT LLVM_INCLUDE_DIRS)
-  if(NOT LLVM_DIR)
+  # LLVM's package runs checks that need C.
+  enable_language(C)
+  if(NOT irrewrite_llvm_hints)
     # Debian keeps each version in a folder of its own. Take the newest that is supported.
     foreach(major RANGE 16 22)
       list(PREPEND irrewrite_llvm_hints /usr/lib/llvm-${major})

@@ -1,4 +1,5 @@
 find_package(Catch2 QUIET)
+find_package(Threads REQUIRED)
 find_package(Python3 QUIET COMPONENTS Interpreter)
 find_program(IRREWRITE_LIT NAMES lit llvm-lit lit.py NAMES_PER_DIR
              HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit)
@@ -11,11 +12,14 @@ endif()
 add_test(NAME embedded-rule-sets COMMAND ${CMAKE_COMMAND} -DCHECK=ON -P ${PROJECT_SOURCE_DIR}/cmake/embed-rule-sets.cmake)
 
 # Each of these files tags its tests with its own name.
-set(suites config language patterns random_accesses random_arrays random_puns random_rules random_slots random_webs strategies)
+set(suites config language patterns random_accesses random_arrays random_puns random_rules random_slots random_webs strategies threads)
+if(TARGET irrewrite::z3)
+  list(APPEND suites solver_semantics)
+endif()
 list(TRANSFORM suites REPLACE "(.+)" "unit/\\1.cpp" OUTPUT_VARIABLE sources)
 add_executable(irrewrite-tests unit/main.cpp unit/harness.cpp unit/interpreter.cpp ${sources})
-target_link_libraries(irrewrite-tests PRIVATE irrewrite::config Catch2::Catch2)
-target_compile_options(irrewrite-tests PRIVATE -O1)
+target_link_libraries(irrewrite-tests PRIVATE irrewrite::config Catch2::Catch2 Threads::Threads $<TARGET_NAME_IF_EXISTS:irrewrite::z3>)
+target_compile_options(irrewrite-tests PRIVATE -O0)
 foreach(suite IN LISTS suites)
   string(REPLACE _ - suite ${suite})
   add_test(NAME ${suite} COMMAND irrewrite-tests "[${suite}]" --warn NoAssertions)

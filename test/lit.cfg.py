@@ -2,6 +2,7 @@
 # ruff: noqa: F821
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import lit.formats
@@ -14,7 +15,7 @@ path = os.pathsep.join([str(build / "bin"), lit_config.params["llvm_tools"], str
 config.name = "irrewrite"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".ll", ".test", ".cl"]
-config.excludes = ["support", "unit", "Inputs", "small-vector-kernels.ll"]
+config.excludes = ["support", "unit", "fuzz", "packaging", "Inputs", "small-vector-kernels.ll"]
 config.test_source_root = str(here)
 config.test_exec_root = str(build / "test" / "lit")
 config.environment["PATH"] = path
@@ -24,4 +25,14 @@ config.substitutions += [
     ("%plugin", str(build / "lib" / "irrewrite-plugin.so")),
 ]
 config.available_features |= {f"llvm-{older}-or-later" for older in range(16, major + 1)}
-config.available_features |= {tool for tool in ["llc-19", "llc-22", "spirv-val", "csmith"] if shutil.which(tool)}
+config.available_features |= {tool for tool in ["llc-19", "llc-22", "spirv-val", "csmith", "dot"] if shutil.which(tool)}
+if (build / "bin" / "irrewrite-check").exists():
+    config.available_features.add("z3")
+if Path(lit_config.params["llvm_tools"], "clang").exists():
+    config.available_features.add("clang")
+if "ASAN_OPTIONS" in os.environ:
+    config.available_features.add("sanitizer")
+    # The plugin brings the sanitizer to a host that was built without it.
+    runtime = subprocess.check_output(["c++", "-print-file-name=libasan.so"], text=True).strip()
+    preloaded = f"env LD_PRELOAD={runtime} ASAN_OPTIONS={os.environ['ASAN_OPTIONS']}:detect_leaks=0"
+    config.substitutions += [(r"\b(opt -load-pass-plugin|clang -O2)", preloaded + r" \1")]

@@ -10,6 +10,7 @@ target_link_libraries(irrewrite-plugin PRIVATE irrewrite-sets)
 set_target_properties(irrewrite-plugin PROPERTIES PREFIX "")
 
 add_executable(irrewrite-cli cli/main.cpp)
+set_target_properties(irrewrite-cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 set_target_properties(irrewrite-cli PROPERTIES OUTPUT_NAME irrewrite)
 target_link_libraries(irrewrite-cli PRIVATE irrewrite-sets)
 

@@ -1,10 +1,9 @@
 // A web rule of your own: carry 64-bit integers as two 32-bit halves, for a target without 64-bit registers.
 // The rule says what enters, steps and leaves. Phis, cycles, edges and order are the engine's business.
 
-#include <irrewrite/irrewrite.h>
+#include "../standard_input.h"
 
-#include <llvm/IRReader/IRReader.h>
-#include <llvm/Support/SourceMgr.h>
+#include <irrewrite/irrewrite.h>
 
 using namespace irrewrite;
 
@@ -50,16 +49,10 @@ public:
 } // namespace
 
 int main() {
-  llvm::LLVMContext context;
-  llvm::SMDiagnostic problem;
-  std::unique_ptr<Module> module = llvm::parseIRFile("-", problem, context);
-  if (!module) {
-    problem.print("halves", llvm::errs());
-    return 2;
-  }
-  Report report = run(RuleSet({makeRule<SplitWide>("halves")}), *module);
-  for (const RefusalText &refusal : describeRefusals(report, *module))
-    llvm::errs() << refusal.message() << '\n';
-  llvm::outs() << *module;
-  return report.succeeded() ? 0 : 1;
+  return rewriteStandardInput([](Module &module) {
+    Report report = run(RuleSet({makeRule<SplitWide>("halves")}), module);
+    for (const RefusalText &refusal : describeRefusals(report, module))
+      llvm::errs() << refusal.message() << '\n';
+    return report.succeeded();
+  });
 }

@@ -4,4 +4,4 @@
 #include "irrewrite/config/builtin_kinds.h"
 #include "irrewrite/config/loader.h"
 #include "irrewrite/config/schema.h"
-#include "irrewrite/irrewrite.h"
+#include "irrewrite/rules.h"

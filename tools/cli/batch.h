@@ -47,6 +47,7 @@ public:
 private:
   /// A reply is a space once the input is read, and then the result as JSON.
   void work(const Job &job, llvm::raw_ostream &reply) {
+    allowDeepStack();
     JobResult result = runJob(job, settings, context.emplace(), input, [&] { (reply << ' ').flush(); });
     reply << llvm::json::Value(llvm::json::Object{{"code", int{result.code}}, {"report", std::move(result.report)}});
   }

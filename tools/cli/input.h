@@ -16,7 +16,28 @@ struct Input {
   std::unique_ptr<Module> module;
   /// The bytes are bitcode for exactly this module, so they can stand for it if no rule changes it.
   bool isExactBitcode = false;
+  unsigned producer = 0; ///< The major version of the LLVM that wrote the bitcode, if it says.
 };
+
+inline unsigned producerOf(llvm::MemoryBufferRef bitcode) {
+  std::string name = llvm::expectedToOptional(llvm::getBitcodeProducerString(bitcode)).value_or("");
+  StringRef version = name;
+  unsigned major = 0;
+  return version.consume_front("LLVM") && !version.consumeInteger(10, major) ? major : 0;
+}
+
+inline std::string howToBuildFor(unsigned major) {
+  return "Build irrewrite for that LLVM with IRREWRITE_LLVM=" + std::to_string(major) +
+         " tools/dev build, or with cmake -DLLVM_DIR=...";
+}
+
+/// What to add to an error about bitcode from `producer`.
+inline std::string tooNew(unsigned producer) {
+  if (producer <= compat::llvmMajor)
+    return "";
+  return "\n  It is from LLVM " + std::to_string(producer) + ", and this irrewrite has LLVM " +
+         std::to_string(compat::llvmMajor) + ". " + howToBuildFor(producer);
+}
 
 /// `triple`, unless it is empty, replaces the module's own.
 inline Result<Input> parseInput(std::unique_ptr<llvm::MemoryBuffer> bytes, const std::string &triple,
@@ -24,7 +45,10 @@ inline Result<Input> parseInput(std::unique_ptr<llvm::MemoryBuffer> bytes, const
   Input input{std::move(bytes), nullptr};
   StringRef text = input.bytes->getBuffer();
   text.consume_front("\xEF\xBB\xBF");
-  input.isExactBitcode = triple.empty() && llvm::isBitcode(text.bytes_begin(), text.bytes_end());
+  if (llvm::isBitcode(text.bytes_begin(), text.bytes_end())) {
+    input.isExactBitcode = triple.empty();
+    input.producer = producerOf({text, ""});
+  }
 
   // The layout has to be known while parsing, where it supplies missing alignments.
   auto completeLayout = [&](StringRef ownTriple, StringRef layout) -> std::optional<std::string> {
@@ -44,13 +68,13 @@ inline Result<Input> parseInput(std::unique_ptr<llvm::MemoryBuffer> bytes, const
       message = "line " + std::to_string(problem.getLineNo()) + ", column " +
                 std::to_string(problem.getColumnNo() + 1) + ": " + message + "\n  " +
                 problem.getLineContents().take_front(200).trim().str();
-    return Failure{message};
+    return Failure{message + tooNew(input.producer)};
   }
   if (!triple.empty())
     compat::setTriple(*input.module, llvm::Triple(llvm::Triple::normalize(triple)));
 
   if (Objection invalid = checkValid(*input.module))
-    return Failure{"the input is not valid IR: " + *invalid};
+    return Failure{"the input is not valid IR: " + *invalid + tooNew(input.producer)};
   return input;
 }
 

@@ -4,6 +4,7 @@
 #include "../common/debugging.h"
 #include "../common/sets.h"
 #include "input.h"
+#include "limits.h"
 
 #include <irrewrite/strategy/run.h>
 
@@ -66,7 +67,9 @@ inline Objection writeModule(const Input &input, bool changed, const std::string
 /// The module is left in `input`. `onRead` is called once the input is known good.
 inline JobResult runJob(const Job &job, const JobSettings &settings, llvm::LLVMContext &context, Input &input,
                         function_ref<void()> onRead) {
+  std::optional<MemoryCap> cap(job.input);
   Result<Input> read = readInput(job.input, settings.triple, context);
+  cap.reset();
   if (!read)
     return failJob(job, BadInput, read.error());
   input = std::move(*read);
@@ -107,6 +110,10 @@ inline JobResult runJob(const Job &job, const JobSettings &settings, llvm::LLVMC
     return failJob(job, Refused, *invalid, report, refusals);
   if (Objection unwritten = writeModule(input, report.changed, job.output, settings.writesText))
     return failJob(job, BadInput, *unwritten, report, refusals);
+  if (!settings.writesText && !(input.isExactBitcode && !report.changed) && input.producer &&
+      input.producer < compat::llvmMajor)
+    say("warning: " + job.input + " is from LLVM " + llvm::Twine(input.producer) + ", which may not read the LLVM " +
+        llvm::Twine(compat::llvmMajor) + " bitcode that was written. " + howToBuildFor(input.producer));
   return {Done, toJson(job.input, report, refusals)};
 }
 

@@ -8,6 +8,7 @@
 
 #include IRREWRITE_PASS_PLUGIN_HEADER
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 
 namespace irrewrite::tools {
 namespace {
@@ -125,7 +126,27 @@ bool parsePass(StringRef name, llvm::ModulePassManager &passes,
   return true;
 }
 
-void registerPasses(llvm::PassBuilder &builder) { builder.registerPipelineParsingCallback(parsePass); }
+llvm::cl::opt<std::string>
+    pipelineParameters("irrewrite", llvm::cl::value_desc("parameters"),
+                       llvm::cl::desc("As in irrewrite<...>, for the pass that ends the default pipelines"));
+
+/// Without parameters, it leaves alone a target that has no set of its own.
+struct LastPass : llvm::PassInfoMixin<LastPass> {
+  static llvm::PreservedAnalyses run(Module &module, llvm::ModuleAnalysisManager &analyses) {
+    if (pipelineParameters.empty() && !defaultSet(module))
+      return llvm::PreservedAnalyses::all();
+    return PluginPass(pipelineParameters).run(module, analyses);
+  }
+
+  static StringRef name() { return "irrewrite-last"; }
+  static bool isRequired() { return true; }
+};
+
+void registerPasses(llvm::PassBuilder &builder) {
+  builder.registerPipelineParsingCallback(parsePass);
+  builder.registerOptimizerLastEPCallback(
+      [](llvm::ModulePassManager &passes, auto... /*level*/) { passes.addPass(LastPass()); });
+}
 
 } // namespace
 } // namespace irrewrite::tools

@@ -265,6 +265,8 @@
     {
       "name": "bitcast-web", "kind": "retype-web", "from": "T", "to": "U", "boundary": "free",
       "description": "Carries a web in the type that all its entries and exits cast from and to.",
+      // Vectors of bytes are what coerce-web takes webs out of.
+      "where": "!isVector(U) || bits(U) > 8",
       "pack": ["%out = bitcast %in to U"], "unpack": ["%out = bitcast %in to T"],
       "tests": [{"input": ["define float @f(i1 %c, float %x) {",
                            "  %bits = bitcast float %x to i32",

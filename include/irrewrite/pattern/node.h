@@ -279,6 +279,12 @@ inline Node compare(llvm::CmpInst::Predicate predicate, Node left, Node right) {
   return Node(std::move(data));
 }
 
+inline Node call(std::string callee, std::vector<Node> arguments) {
+  NodeData data = *op(Instruction::Call, std::move(arguments));
+  data.callee = std::move(callee);
+  return Node(std::move(data));
+}
+
 inline Node intrinsic(llvm::Intrinsic::ID id, std::vector<Node> arguments) {
   NodeData data = *op(Instruction::Call, std::move(arguments));
   data.intrinsic = id;

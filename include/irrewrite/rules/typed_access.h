@@ -13,8 +13,6 @@
 #include "irrewrite/rules/typed_access/typed_paths.h"
 #include "irrewrite/strategy/rule.h"
 
-#include <llvm/ADT/EquivalenceClasses.h>
-
 namespace irrewrite {
 
 /// What is done to one function. Calls and long block operations go first, and then the module is planned again.
@@ -101,15 +99,9 @@ private:
   static bool complete(TypedPlan &plan, Matches<TypedPlan> &matches) {
     const FunctionAddresses &addresses = *plan.addresses;
     matches.insert(matches.end(), addresses.refusals.begin(), addresses.refusals.end());
-    // A refusal holds for its objects, and for all that share a merge or an instruction with them.
-    llvm::EquivalenceClasses<const Value *> groups;
     std::vector<const Value *> refused;
     std::vector<std::pair<llvm::MemIntrinsic *, BlockPlan>> loops;
     for (const TypedUse &use : addresses.uses) {
-      groups.insert(&use.user());
-      for (Value *object : use.fact.objects)
-        if (!use.isLegal && use.kind != TypedUse::Kind::Call)
-          groups.unionSets(&use.user(), object);
       Objection objection = use.objection;
       if (!objection && use.isLoop() && use.kind == TypedUse::Kind::BlockWrite) {
         Result<BlockPlan> loop = planTypedLoop(use, plan.planner->types);
@@ -121,13 +113,11 @@ private:
         refused.push_back(&use.user());
       }
     }
-    llvm::SmallPtrSet<const Value *, 8> leaders;
-    for (const Value *user : refused)
-      leaders.insert(groups.getLeaderValue(user));
+    llvm::DenseSet<const Value *> held = heldBy(refused, addresses);
 
     bool hasWork = refused.empty() && addresses.hasIllegalMember;
     for (const TypedUse &use : addresses.uses) {
-      if (!leaders.empty() && leaders.count(groups.getLeaderValue(&use.user())))
+      if (held.count(&use.user()))
         plan.untouched.insert(&use.user());
       else if (plan.planner->toInline.erase(&use.user()))
         plan.calls.push_back(cast<CallBase>(&use.user()));
@@ -137,6 +127,25 @@ private:
     llvm::copy_if(loops, std::back_inserter(plan.loops),
                   [&](const auto &loop) { return !plan.untouched.count(loop.first); });
     return hasWork || plan.prepares();
+  }
+
+  /// A refusal holds for its objects, and for all that share a merge or an instruction with them.
+  static llvm::DenseSet<const Value *> heldBy(std::vector<const Value *> pending, const FunctionAddresses &addresses) {
+    DenseMap<const Value *, SmallVector<const Value *, 2>> neighbours;
+    for (const TypedUse &use : pending.empty() ? ArrayRef<TypedUse>() : addresses.uses)
+      for (Value *object : use.fact.objects)
+        if (!use.isLegal && use.kind != TypedUse::Kind::Call) {
+          neighbours[object].push_back(&use.user());
+          neighbours[&use.user()].push_back(object);
+        }
+    llvm::DenseSet<const Value *> held;
+    while (!pending.empty()) {
+      const Value *next = pending.back();
+      pending.pop_back();
+      if (held.insert(next).second)
+        llvm::append_range(pending, neighbours[next]);
+    }
+    return held;
   }
 
   /// In the destination's own elements if that can be done, else in the widest integers that the offsets allow.

@@ -4,6 +4,7 @@
 #include "irrewrite/strategy/options.h"
 #include "irrewrite/support/text.h"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Support/KnownBits.h>
 
@@ -21,6 +22,21 @@ public:
     if (treeOf != &function)
       tree.recalculate(*(treeOf = &function));
     return tree;
+  }
+
+  /// As the function was when it was first asked about; blocks that are made later count as reachable.
+  bool isReachable(const BasicBlock &block) {
+    const Function &function = *block.getParent();
+    if (!block.isEntryBlock() && std::exchange(unreachableIn, &function) != &function) {
+      llvm::df_iterator_default_set<const BasicBlock *> reached;
+      for (const BasicBlock *each : llvm::depth_first_ext(&function, reached))
+        std::ignore = each;
+      unreachable.clear();
+      for (const BasicBlock &each : function)
+        if (!reached.count(&each))
+          unreachable.insert(&each);
+    }
+    return block.isEntryBlock() || !unreachable.count(&block);
   }
 
   llvm::KnownBits knownBits(const Value &value) const { return llvm::computeKnownBits(&value, layout()); }
@@ -66,6 +82,8 @@ private:
   const RunOptions &settings;
   llvm::DominatorTree tree;
   Function *treeOf = nullptr;
+  const Function *unreachableIn = nullptr;
+  llvm::SmallPtrSet<const BasicBlock *, 4> unreachable;
   DenseMap<const void *, std::shared_ptr<void>> states;
 };
 

@@ -28,6 +28,11 @@ public:
     bool hasShape = false;
     auto accept = [&](const Bindings &found) {
       hasShape = true;
+      // There values can form a cycle, and a rule that looks through them could chase them round it for ever.
+      if (looksThrough && !context.isReachable(*root.getParent())) {
+        whyNot = "the code is unreachable";
+        return false;
+      }
       return (result.plan = plan(found, context, whyNot)).has_value();
     };
     Mismatch furthest;
@@ -43,6 +48,10 @@ public:
                      /*isNearMiss=*/true};
     return result;
   }
+
+private:
+  const bool looksThrough =
+      pattern->view || llvm::any_of(pattern->operands, [](const Node &operand) { return operand->opcode != 0; });
 };
 
 } // namespace irrewrite

@@ -28,6 +28,20 @@ inline void diagnose(const Report &report, Module &module) {
     diagnoseError(module.getContext(), llvm::join(messages, "\n"));
 }
 
+inline Module &moduleOf(Module &module) { return module; }
+inline Module &moduleOf(Function &function) { return *function.getParent(); }
+
+/// Like `run`, and emits the optimisation remarks that the context asks for.
+template <class Unit> Report runWithRemarks(const RuleSet &set, Unit &unit, RunOptions options) {
+  Remarks remarks(unit.getContext());
+  if (remarks.areWanted())
+    options.observers.push_back(&remarks);
+  options.explain |= remarks.wantsNearMisses();
+  Report report = run(set, unit, options);
+  remarks.emitRefusals(report, moduleOf(unit));
+  return report;
+}
+
 /// A module pass, or a function pass if the set has no module rule.
 class RewritePass : public llvm::PassInfoMixin<RewritePass> {
 public:
@@ -58,12 +72,7 @@ private:
     RunOptions given = options;
     if (!given.targetInfo)
       given.targetInfo = targetInfo;
-    Remarks remarks(module.getContext());
-    if (remarks.areWanted())
-      given.observers.push_back(&remarks);
-    given.explain |= remarks.wantsNearMisses();
-    Report report = irrewrite::run(set, unit, given);
-    remarks.emitRefusals(report, module);
+    Report report = runWithRemarks(set, unit, std::move(given));
     if (onReport)
       onReport(report, module);
     diagnose(report, module);

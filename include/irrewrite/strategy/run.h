@@ -77,7 +77,14 @@ private:
     for (unsigned rule : stage.rules)
       if (std::exchange(appliedBefore[rule], session.report.rules[rule].applied) != session.report.rules[rule].applied)
         budget.chargeRewrite(rule);
-    if (++rounds > maxRounds * parts.size() && !session.hasStopped())
+    // Most stages are done after one round of each part. Parts that undo each other can double the module in each.
+    if (++rounds <= parts.size() || session.hasStopped())
+      return;
+    uint64_t size = 0;
+    for (const Function &function : session.context.module())
+      size += sizeOf(function);
+    settledSize = settledSize.value_or(size);
+    if (rounds > maxRounds * parts.size() || size > 4 * *settledSize + session.context.options().budgetBase)
       session.report.error = "no fixpoint for the module: " + budget.blame(session.report);
   }
 
@@ -89,6 +96,7 @@ private:
   std::vector<uint64_t> appliedBefore;
   Budget budget;
   uint64_t rounds = 0;
+  std::optional<uint64_t> settledSize;
 };
 
 inline Report runStages(const RuleSet &set, Module &module, Function *only, const RunOptions &options) {

@@ -26,6 +26,8 @@
 
 namespace irrewrite::compat {
 
+inline constexpr unsigned llvmMajor = LLVM_VERSION_MAJOR;
+
 /// Bytes between the elements that a GEP's array or vector index steps over.
 inline llvm::TypeSize elementStride(const llvm::gep_type_iterator &index, const DataLayout &layout) {
 #if LLVM_VERSION_MAJOR >= 18
