@@ -132,7 +132,7 @@ private:
   /// A refusal holds for its objects, and for all that share a merge or an instruction with them.
   static llvm::DenseSet<const Value *> heldBy(std::vector<const Value *> pending, const FunctionAddresses &addresses) {
     DenseMap<const Value *, SmallVector<const Value *, 2>> neighbours;
-    for (const TypedUse &use : pending.empty() ? ArrayRef<TypedUse>() : addresses.uses)
+    for (const TypedUse &use : pending.empty() ? ArrayRef<TypedUse>() : ArrayRef(addresses.uses))
       for (Value *object : use.fact.objects)
         if (!use.isLegal && use.kind != TypedUse::Kind::Call) {
           neighbours[object].push_back(&use.user());
