@@ -4,7 +4,7 @@ import argparse
 import subprocess
 from collections.abc import Callable, Iterator
 
-from . import accesses, arrays, coercion, patterns, typed
+from . import accesses, arrays, coercion, commands, patterns, scaling, typed
 from .measure import ROOT, WORK, Row, need
 
 GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
@@ -16,6 +16,9 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "typed": typed.speed,
     "legal": typed.legal_share,
     "patterns": patterns.speed,
+    "sets": commands.shipped_sets,
+    "cli": commands.speed,
+    "scaling": scaling.growth,
 }
 
 
@@ -32,7 +35,7 @@ def main() -> int:
     for group in groups:
         if group not in GROUPS:
             parser.error(f"unknown group {group}")
-    need("llvm-22", "clang-22")
+    need("llvm-22", "clang-22", "time")
     subprocess.run([ROOT / "tools/dev", "build", "irrewrite-cli", "irrewrite-plugin", "irrewrite-timer"], check=True)
     WORK.mkdir(exist_ok=True)
     all_met = True

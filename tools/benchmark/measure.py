@@ -66,6 +66,11 @@ def wall_time(command: Command, repeats: int = 3) -> float:
     return min(times)
 
 
+def peak_memory(command: Command) -> float:
+    """In megabytes, of the command or of its largest child."""
+    return int(call(["/usr/bin/time", "-f", "%M", *command]).stderr.split()[-1]) / 1024
+
+
 def library_times(module: Path, rules: str | Path, *overrides: str, repeats: int = 5) -> dict[str, float]:
     """The header's figures: `run`, `load` and `walk` in milliseconds, and counts."""
     output = call([BUILD / "bin" / "irrewrite-timer", module, str(repeats), rules, *overrides]).stdout

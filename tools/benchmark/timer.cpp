@@ -1,11 +1,16 @@
 // Times the library beside a bare walk, for tools/bench.
 //   irrewrite-timer FILE REPEATS SET [RULE.KEY=JSON]...
 // Prints the best times in milliseconds, as JSON. Each repeat reads the module afresh.
+//   irrewrite-timer FILE OUTPUT
+// Only reads, verifies and writes: the floor for the CLI.
 
 #include "../cli/input.h"
+#include "../common/output.h"
 #include "../common/sets.h"
 
 #include <irrewrite/strategy/run.h>
+
+#include <llvm/Bitcode/BitcodeWriter.h>
 
 #include <chrono>
 
@@ -66,12 +71,26 @@ Objection timeRuns(const std::string &file, unsigned repeats, const SetRequest &
   return std::nullopt;
 }
 
+Objection copyModule(const std::string &file, const std::string &output) {
+  llvm::LLVMContext context;
+  Result<Input> input = readInput(file, "", context);
+  if (!input)
+    return input.error();
+  if (Objection unwritten =
+          writeFile(output, [&](llvm::raw_ostream &out) { llvm::WriteBitcodeToFile(*input->module, out); }))
+    return unwritten;
+  // Like the CLI, it does not spend time on freeing the module.
+  std::_Exit(0);
+}
+
 } // namespace
 } // namespace irrewrite::tools
 
 int main(int argc, char **argv) {
   unsigned repeats = 0;
   irrewrite::Objection problem = "usage: irrewrite-timer FILE REPEATS SET [RULE.KEY=JSON]...";
+  if (argc == 3)
+    problem = irrewrite::tools::copyModule(argv[1], argv[2]);
   if (argc >= 4 && !llvm::StringRef(argv[2]).getAsInteger(10, repeats))
     problem = irrewrite::tools::timeRuns(argv[1], repeats, {{argv[3]}, {argv + 4, argv + argc}});
   if (problem)
