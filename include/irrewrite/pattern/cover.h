@@ -2,6 +2,7 @@
 #pragma once
 
 #include "irrewrite/pattern/layout.h"
+#include "irrewrite/support/sort.h"
 
 namespace irrewrite {
 
@@ -109,7 +110,7 @@ private:
       return std::tuple(storeSize(entry.type, layout), scalar == run.scalar, scalar->isIntegerTy(32),
                         scalar->isIntegerTy());
     };
-    llvm::stable_sort(candidates, [&](const Entry &a, const Entry &b) { return merit(a) > merit(b); });
+    sortHighestFirst(candidates, merit);
     return candidates;
   }
 

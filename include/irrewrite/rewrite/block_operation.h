@@ -3,6 +3,7 @@
 
 #include "irrewrite/pattern/cover.h"
 #include "irrewrite/rewrite/access.h"
+#include "irrewrite/support/sort.h"
 
 #include <llvm/Support/KnownBits.h>
 
@@ -67,7 +68,7 @@ inline Result<BlockPlan> planBlockOperation(const llvm::MemIntrinsic &operation,
   auto merit = [&](Type *type) {
     return std::tuple(storeSize(type, layout), type->isIntOrIntVectorTy(32), type->isIntOrIntVectorTy());
   };
-  llvm::stable_sort(repeatable, [&](Type *a, Type *b) { return merit(a) > merit(b); });
+  sortHighestFirst(repeatable, merit);
   std::string at = " at alignment " + std::to_string(align.value());
 
   std::optional<uint64_t> length = constantLength(operation);

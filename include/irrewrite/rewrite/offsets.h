@@ -6,6 +6,7 @@
 
 #include "irrewrite/pattern/address_web.h"
 #include "irrewrite/rewrite/rebuild.h"
+#include "irrewrite/support/sort.h"
 
 namespace irrewrite {
 
@@ -74,7 +75,7 @@ public:
     LinearOffset offset = operands[0];
     advance(offset, member, facts.layout);
     // Few terms keep a long chain linear.
-    llvm::stable_sort(offset.terms, [](const auto &a, const auto &b) { return a.stride > b.stride; });
+    sortHighestFirst(offset.terms, [](const auto &term) { return term.stride; });
     for (size_t i = offset.terms.size(); i-- > 1;) {
       if (offset.terms[i - 1].stride != offset.terms[i].stride && offset.terms.size() <= maxTerms)
         continue;
