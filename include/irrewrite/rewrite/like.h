@@ -46,7 +46,7 @@ inline Align alignmentLike(Value &address, Instruction &model, const DataLayout 
 inline void finishLike(Instruction &made, Instruction &model) {
   copyAccessMetadata(model, made);
   if (std::optional<llvm::SyncScope::ID> scope = llvm::getAtomicSyncScopeID(&model); scope && made.isAtomic())
-    llvm::setAtomicSyncScopeID(&made, *scope);
+    compat::setSyncScope(made, *scope);
   auto *call = dyn_cast<llvm::CallInst>(&made);
   if (!call)
     return;

@@ -3,6 +3,7 @@
 
 #include "irrewrite/support/llvm.h"
 
+#include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DIBuilder.h>
@@ -43,6 +44,11 @@ inline bool isScalable(const Type &type) {
 #else
   return isa<llvm::ScalableVectorType>(type);
 #endif
+}
+
+inline void setSyncScope(Instruction &atomic, llvm::SyncScope::ID scope) {
+  llvm::TypeSwitch<Instruction *>(&atomic).Case<LoadInst, StoreInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(
+      [&](auto *access) { access->setSyncScopeID(scope); });
 }
 
 /// Calls `visit` with each debug intrinsic or debug record that describes a variable by `value`.

@@ -186,7 +186,7 @@ private:
                     parameter.guessed == part.type};
           }
       }
-    auto *best =
+    auto best =
         std::max_element(votes.begin(), votes.end(), [](const auto &a, const auto &b) { return a.second < b.second; });
     types.assign(*parameter.value, best == votes.end() ? parameter.guessed : best->first);
   }
