@@ -81,7 +81,7 @@ public:
   }
 
   /// Writes an instruction, and returns the name of its result.
-  template <class... Parts> std::string value(const char *format, Parts... parts) {
+  template <class... Parts> std::string value(const char *format, const Parts &...parts) {
     std::string name = "%t" + std::to_string(++names);
     text += "  " + name + " =";
     line(format, parts...);

@@ -60,6 +60,7 @@ private:
 
   std::string constant() {
     std::vector<std::string> elements;
+    elements.reserve(lanes);
     bool isSplat = random.oneIn(3);
     for (unsigned lane = 0; lane < lanes; ++lane)
       elements.push_back(

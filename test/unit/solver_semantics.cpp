@@ -29,6 +29,7 @@ void compareOn(const std::string &line, const std::string &result = "i3", const 
     CAPTURE(choice);
     std::array<unsigned, 4> picks{choice % 9, choice / 9 % 9, choice / 81, choice / 81};
     std::vector<Lanes> arguments;
+    arguments.reserve(picks.size());
     for (unsigned i = 0; i < 4; ++i)
       arguments.push_back({{APInt(i == 3 ? 1 : 3, picks[i] % (i == 3 ? 2 : 8)), picks[i] == poison}});
     tools::Semantics semantics(z3);

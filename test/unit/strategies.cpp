@@ -88,7 +88,8 @@ NamedRule refuser() { return makeRule<Swap>("refuser", Instruction::Add, Instruc
 
 std::string after(std::vector<NamedRule> rules, const Strategy &strategy) {
   Program program(oneAdd);
-  CHECK(program.rewrite(*RuleSet::create(std::move(rules), strategy)).succeeded());
+  Report report = program.rewrite(*RuleSet::create(std::move(rules), strategy));
+  CHECK(report.succeeded());
   return cast<Instruction>(program["r"]).getOpcodeName();
 }
 

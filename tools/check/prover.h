@@ -40,22 +40,23 @@ public:
   Verdict prove(const Program &program) {
     if (program.replace.empty() || !program.match.back().hasResult)
       return {Verdict::Kind::Unproved, "its root has no result"};
-    bool copiesFlags = llvm::any_of(program.replace, [](const Line &line) { return !line.flagsFrom.empty(); });
-    return atEachTyping(program, [&](const Types &types) {
-      for (unsigned flags : std::array<unsigned, 4>{0, Flag::NoUnsignedWrap, Flag::NoSignedWrap, Flag::Volatile - 1})
-        if (flags == 0 || copiesFlags)
-          provePattern(program, types, flags);
-    });
+    return atEachTyping(program, [&](const Types &types) { proveWithAnyFlags(program, types, {}); });
   }
 
   Verdict prove(const language::WebProgram &web) {
-    return atEachTyping(web.types, [&](const Types &types) {
+    Verdict verdict = atEachTyping(web.types, [&](const Types &types) {
       Symbolic where(z3, web.types, types, module);
       Type *from = types[web.types.from];
       Type *to = types[web.types.to];
       if (from != to && where.runMatch())
         proveWeb(web, from, to);
     });
+    for (const Program &part : llvm::concat<const Program>(web.steps, web.sinks))
+      if (verdict.kind == Verdict::Kind::Proved && !provedParts.count(&part))
+        return {Verdict::Kind::Unproved, std::string("its step or sink for ") +
+                                             Instruction::getOpcodeName(part.match[0].operation.opcode) +
+                                             " applies to no scalar integer type that was tried"};
+    return verdict;
   }
 
   /// Whether `formula` is found to have no solution in the time that is left.
@@ -101,7 +102,22 @@ private:
     }
   }
 
-  void provePattern(const Program &program, const Types &types, unsigned extraFlags) {
+  /// A matched line that `flags(...)` reads may have any flags besides the written ones, whatever the others have.
+  void proveWithAnyFlags(const Program &program, const Types &types, std::vector<unsigned> chosen) {
+    if (chosen.size() == program.match.size())
+      return provePattern(program, types, chosen);
+    const Line &line = program.match[chosen.size()];
+    bool isRead = llvm::any_of(program.replace,
+                               [&](const Line &made) { return llvm::is_contained(made.flagsFrom, line.result); });
+    unsigned open = isRead ? flagsFor(line.operation.opcode) & ~Flag::OfMemory & ~line.operation.flags : 0;
+    chosen.push_back(0);
+    do {
+      proveWithAnyFlags(program, types, chosen);
+      chosen.back() = (chosen.back() - open) & open; // The next subset.
+    } while (chosen.back() != 0 && !counterExample && unknown.empty());
+  }
+
+  void provePattern(const Program &program, const Types &types, ArrayRef<unsigned> extraFlags) {
     Symbolic run(z3, program, types, module);
     run.extraFlags = extraFlags;
     if (!keep(run, run.runMatch()))
@@ -177,9 +193,9 @@ private:
   std::optional<std::string> refuteParts(const language::WebProgram &web, const Conversions &convert, bool isExact) {
     std::optional<std::string> found;
     for (unsigned opcode : web.through)
-      if (!found && Instruction::isBinaryOp(opcode))
-        if ((found = refuteThrough(opcode, convert, isExact)))
-          found = std::string("through ") + Instruction::getOpcodeName(opcode) + ": " + *found;
+      if (opcode != Instruction::PHI && opcode != Instruction::Select)
+        if (std::optional<std::string> example = refuteThrough(opcode, convert, isExact))
+          return std::string("through ") + Instruction::getOpcodeName(opcode) + ": " + *example;
     for (const auto *parts : {&web.steps, &web.sinks})
       for (const Program &part : *parts) {
         Types given = webTypes(part, convert.from, convert.to);
@@ -189,12 +205,20 @@ private:
                                                : llvm::to_vector<3>(llvm::make_first_range(part.views))) {
           Types start = given;
           start[slot] = convert.from;
-          forEachTyping(part, start, usualWidths, module, [&](const Types &types) {
-            if (!found && (found = refutePart(part, types, parts == &web.steps, convert, isExact)))
-              found = (parts == &web.steps ? "step " : "sink ") +
-                      std::string(Instruction::getOpcodeName(line.operation.opcode)) + ": " + *found;
-            return !found;
-          });
+          for (ArrayRef<unsigned> widths : {ArrayRef<unsigned>(usualWidths), ArrayRef<unsigned>(oddWidths)}) {
+            size_t provedBefore = provedClaims;
+            forEachTyping(part, start, widths, module, [&](const Types &types) {
+              found = refutePart(part, types, parts == &web.steps, convert, isExact);
+              return !found;
+            });
+            if (found)
+              return (parts == &web.steps ? "step " : "sink ") +
+                     std::string(Instruction::getOpcodeName(line.operation.opcode)) + ": " + *found;
+            if (provedClaims > provedBefore) {
+              provedParts.insert(&part);
+              break;
+            }
+          }
         }
       }
     return found;
@@ -225,14 +249,25 @@ private:
   std::optional<std::string> refuteThrough(unsigned opcode, const Conversions &convert, bool isExact) {
     Claim claim = blankClaim();
     auto [a, wideA] = anyWebValue(convert, isExact, claim, "%a");
-    auto [b, wideB] = anyWebValue(convert, isExact, claim, "%b");
+    SmallVector<Term, 2> olds{a};
+    SmallVector<Term, 2> wides{wideA};
+    if (Instruction::isBinaryOp(opcode)) {
+      auto [b, wideB] = anyWebValue(convert, isExact, claim, "%b");
+      olds.push_back(b);
+      wides.push_back(wideB);
+    }
     Semantics before(z3);
     Semantics after(z3);
-    std::optional<Term> old = before.run({opcode}, {a, b}, convert.from->getIntegerBitWidth());
-    std::optional<Term> made = after.run({opcode}, {wideA, wideB}, convert.to->getIntegerBitWidth());
+    std::optional<Term> old = before.run({opcode}, olds, convert.from->getIntegerBitWidth());
+    std::optional<Term> made = after.run({opcode}, wides, convert.to->getIntegerBitWidth());
+    if (!old || !made) {
+      unknown = std::string("it goes through ") + Instruction::getOpcodeName(opcode);
+      return std::nullopt;
+    }
     claim.isSourceUndefined = before.isUndefined;
     claim.isTargetUndefined = after.isUndefined;
-    return old && made ? refuteStep(claim, *old, *made, convert, isExact) : std::nullopt;
+    claim.sourceChoices = before.choices;
+    return refuteStep(claim, *old, *made, convert, isExact);
   }
 
   std::optional<std::string> refutePart(const Program &part, const Types &types, bool isStep,
@@ -322,6 +357,7 @@ private:
         return std::nullopt;
       }
     }
+    ++provedClaims;
     provedWidths.insert(Semantics::width(claim.inputs.empty() ? claim.source.value : claim.inputs[0].second.value));
     return std::nullopt;
   }
@@ -334,7 +370,7 @@ private:
           value.getBitWidth() == 1 ? (value.isOne() ? "true" : "false") : llvm::toString(value, 10, /*Signed=*/true);
       return "i" + std::to_string(value.getBitWidth()) + " " + (holds(term.isPoison) ? "poison" : digits);
     };
-    std::vector<std::string> inputs;
+    SmallVector<std::string> inputs;
     for (const auto &[name, term] : claim.inputs)
       inputs.push_back(name + " = " + show(term));
     return (inputs.empty() ? "" : "with " + llvm::join(inputs, ", ") + ", ") + claim.sourceName + " is " +
@@ -346,6 +382,8 @@ private:
   Clock::time_point deadline = Clock::now() + std::chrono::milliseconds(4500);
   std::optional<z3::model> model;
   std::set<unsigned> provedWidths;
+  size_t provedClaims = 0;
+  llvm::SmallPtrSet<const Program *, 8> provedParts;
   std::optional<std::string> counterExample;
   std::string unknown;
 };

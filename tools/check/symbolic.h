@@ -29,10 +29,10 @@ public:
   const Program &program;
   Types types;
   std::vector<std::optional<Term>> terms;
-  std::vector<SlotId> names;  ///< What `ask` calls each slot, so that two programs can ask of one value.
-  std::vector<SlotId> inputs; ///< The captures that were given fresh terms.
-  unsigned extraFlags = 0;    ///< Added to the matched lines that `flags(...)` reads.
-  std::string unknown;        ///< What is not modelled, if anything was met.
+  std::vector<SlotId> names;     ///< What `ask` calls each slot, so that two programs can ask of one value.
+  std::vector<SlotId> inputs;    ///< The captures that were given fresh terms.
+  ArrayRef<unsigned> extraFlags; ///< If any: for each matched line, its flags besides the written ones.
+  std::string unknown;           ///< What is not modelled, if anything was met.
 
   /// When the rule applies.
   z3::expr applies() const { return (conditions & evaluator.isDefined) == 1; }
@@ -116,17 +116,14 @@ private:
   /// `flags(%a, %b)` gives whatever both have, which `extraFlags` sets for the matched lines.
   Operation withCommonFlags(const Line &line) const {
     Operation operation = line.operation;
-    auto flagsOfMatched = [&](const Line &matched) {
-      return matched.operation.flags | (extraFlags & flagsFor(matched.operation.opcode) & ~Flag::OfMemory);
-    };
     unsigned common = line.flagsFrom.empty() ? 0 : flagsFor(operation.opcode);
-    for (const Line &matched : program.match) {
+    for (size_t i = 0; i < program.match.size(); ++i) {
+      const Line &matched = program.match[i];
+      unsigned flags = matched.operation.flags | (extraFlags.empty() ? 0 : extraFlags[i]);
       if (llvm::is_contained(line.flagsFrom, matched.result))
-        common &= flagsOfMatched(matched);
-      bool isSource = llvm::any_of(
-          program.replace, [&](const Line &made) { return llvm::is_contained(made.flagsFrom, matched.result); });
-      if (&matched == &line && isSource)
-        operation.flags = flagsOfMatched(matched);
+        common &= flags;
+      if (&matched == &line)
+        operation.flags = flags;
     }
     operation.flags |= common;
     return operation;

@@ -110,7 +110,7 @@ inline JobResult runJob(const Job &job, const JobSettings &settings, llvm::LLVMC
     return failJob(job, Refused, *invalid, report, refusals);
   if (Objection unwritten = writeModule(input, report.changed, job.output, settings.writesText))
     return failJob(job, BadInput, *unwritten, report, refusals);
-  if (!settings.writesText && !(input.isExactBitcode && !report.changed) && input.producer &&
+  if (!settings.writesText && (report.changed || !input.isExactBitcode) && input.producer &&
       input.producer < compat::llvmMajor)
     say("warning: " + job.input + " is from LLVM " + llvm::Twine(input.producer) + ", which may not read the LLVM " +
         llvm::Twine(compat::llvmMajor) + " bitcode that was written. " + howToBuildFor(input.producer));

@@ -37,7 +37,7 @@ Result<LoadedSet> loadForChecking(const SetRequest &request) {
 }
 
 Result<std::string> defaultSet(const Module &module) {
-  llvm::Triple triple(module.getTargetTriple());
+  const llvm::Triple &triple = llvm::Triple(module.getTargetTriple());
   if (std::optional<StringRef> name = defaultSetFor(triple))
     return name->str();
   std::vector<StringRef> names;

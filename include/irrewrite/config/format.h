@@ -60,9 +60,7 @@ bool readKeys(const JsonPlace &object, const std::vector<Key<Record>> &keys, Rec
       if (!known->read(object.member(name, value), record))
         return false;
     } else if (!llvm::is_contained(otherKeys, name)) {
-      std::vector<StringRef> valid;
-      for (const Key<Record> &candidate : keys)
-        valid.push_back(candidate.name);
+      auto valid = llvm::to_vector(llvm::map_range(keys, [](const Key<Record> &each) { return StringRef(each.name); }));
       llvm::append_range(valid, otherKeys);
       return object.member(name, value).fail("unknown key " + inQuotes(name) + didYouMean(name, valid));
     }
@@ -75,7 +73,7 @@ bool readKeys(const JsonPlace &object, const std::vector<Key<Record>> &keys, Rec
 
 /// The members of a schema's `properties`.
 template <class Keys> std::string schemaProperties(const Keys &keys) {
-  std::vector<std::string> properties;
+  SmallVector<std::string> properties;
   for (const auto &each : keys)
     properties.push_back("\"" + each.name + R"(": {"description": )" + Json(each.description).dump() +
                          (each.schema == "{}" ? "}" : ", " + each.schema.substr(1)));
@@ -128,8 +126,8 @@ template <class T, class Check> Format<T> checked(Format<T> format, Check check)
   return format;
 }
 
-template <class T> Format<T> choice(std::vector<std::pair<std::string, T>> choices) {
-  std::vector<std::string> inJson;
+template <class T> Format<T> choice(const std::vector<std::pair<std::string, T>> &choices) {
+  SmallVector<std::string> inJson;
   for (const auto &each : choices)
     inJson.push_back("\"" + each.first + "\"");
   std::string summary = llvm::join(inJson, " or ");
@@ -176,7 +174,7 @@ inline Format<std::vector<std::string>> lines() {
           }};
 }
 
-template <class Record> Format<Record> record(std::string summary, std::vector<Key<Record>> keys) {
+template <class Record> Format<Record> record(const std::string &summary, std::vector<Key<Record>> keys) {
   std::string schema = objectSchema(keys);
   return {summary, std::move(schema), [summary, keys = std::move(keys)](const JsonPlace &place, Record &result) {
             return place.value.is_object() ? readKeys(place, keys, result) : place.expected(summary);

@@ -73,8 +73,8 @@ Kind makeKind(std::string name, std::string description, std::vector<Key<Options
 template <class RuleType, class Options>
 Kind makeKind(std::string name, std::string description, std::vector<Key<Options>> keys) {
   return makeKind<Options>(std::move(name), std::move(description), std::move(keys),
-                           [](Options options, const Kind::Request &request) {
-                             return request.add(std::make_shared<const RuleType>(std::move(options)));
+                           [](const Options &options, const Kind::Request &request) {
+                             return request.add(std::make_shared<const RuleType>(options));
                            });
 }
 

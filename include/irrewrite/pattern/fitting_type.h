@@ -76,7 +76,7 @@ private:
       fields.push_back(fieldFor(begin, (next == cuts.end() ? period : next->first) - begin, wanted));
     }
     Type *packed = StructType::get(context, fields, /*isPacked=*/true);
-    if (Type *scalar = commonScalar(packed))
+    if (Type *scalar = commonScalar(packed); scalar && layout.typeSizeEqualsStoreSize(scalar))
       return scalar;
     Type *natural = StructType::get(context, fields);
     return allocSize(natural, layout) == period ? natural : packed;

@@ -37,6 +37,15 @@ inline bool hasRoomBefore(const Use &use) {
   return isa<PHINode>(use.getUser()) ? hasRoomIn(*blockOf(use)) : !userOf(use).isEHPad();
 }
 
+/// The parameter that `use` is passed to, if the callee is defined here.
+inline Argument *parameterOf(const Use &use) {
+  auto *call = dyn_cast<CallBase>(use.getUser());
+  Function *callee = call && call->isArgOperand(&use) ? call->getCalledFunction() : nullptr;
+  return callee && !callee->isDeclaration() && use.getOperandNo() < callee->arg_size()
+             ? callee->getArg(use.getOperandNo())
+             : nullptr;
+}
+
 /// Whether `use` is an address that its user writes to.
 inline bool isWrittenThrough(const Use &use) {
   if (isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst, llvm::AnyMemIntrinsic>(use.getUser()))
@@ -79,9 +88,9 @@ inline Align accessAlign(Instruction &access) {
 inline void prefetchAhead(const Instruction &instruction) {
 #ifdef __GNUC__
   constexpr uintptr_t distance = 2048;
+  uintptr_t ahead = reinterpret_cast<uintptr_t>(&instruction) + distance;
   for (uintptr_t line : {0, 64})
-    __builtin_prefetch(reinterpret_cast<const void *>(reinterpret_cast<uintptr_t>(&instruction) + distance +
-                                                      line)); // NOLINT(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void *>(ahead + line)); // NOLINT(performance-no-int-to-ptr)
 #endif
 }
 

@@ -59,6 +59,8 @@ inline bool isWellTyped(const Operation &operation, ArrayRef<Type *> operands, T
     if (!llvm::all_of(operands, llvm::FunctionType::isValidArgumentType) ||
         !llvm::FunctionType::isValidReturnType(result))
       return false;
+    if (operation.intrinsic == llvm::Intrinsic::bswap && result->getScalarSizeInBits() % 16 != 0)
+      return false;
     if (operation.intrinsic)
       return compat::overloadFor(operation.intrinsic, signatureOf(operands, result)).has_value();
     const llvm::GlobalValue *known = module.getNamedValue(operation.callee);

@@ -82,8 +82,9 @@ private:
   Source resolve(Source source) {
     SmallVector<unsigned, 8> path;
     while (true) {
-      if (auto *load = dyn_cast_or_null<LoadInst>(source.first); load && load->getPointerOperand() == &storage)
-        source = {nullptr, indices.lookup(load->getParent())};
+      if (auto *load = dyn_cast_or_null<LoadInst>(source.first))
+        if (unsigned state = indices.lookup(load->getParent()); states[state].placeholder == load)
+          source = {nullptr, state};
       if (source.first || states[source.second].start == source)
         break;
       path.push_back(source.second);

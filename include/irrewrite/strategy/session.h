@@ -108,7 +108,7 @@ private:
     report.changedCfg |= changes.cfg;
     report.changedModule |= !function || changes.globals;
     for (Function *changed : changes.functions)
-      if (changed != lastChanged && everChanged.insert(lastChanged = changed).second)
+      if (std::exchange(lastChanged, changed) != changed && everChanged.insert(changed).second)
         report.changedFunctions.emplace_back(changed);
     if (changes.cfg || changes.globals)
       context.forgetDominators();

@@ -17,9 +17,9 @@
 #endif
 
 #if LLVM_VERSION_MAJOR >= 22
-#define IRREWRITE_PASS_PLUGIN_HEADER <llvm/Plugins/PassPlugin.h>
+#define IRREWRITE_PASS_PLUGIN_HEADER "llvm/Plugins/PassPlugin.h"
 #else
-#define IRREWRITE_PASS_PLUGIN_HEADER <llvm/Passes/PassPlugin.h>
+#define IRREWRITE_PASS_PLUGIN_HEADER "llvm/Passes/PassPlugin.h"
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>

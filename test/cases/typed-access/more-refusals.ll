@@ -72,3 +72,11 @@ define void @scalable() {
 }
 
 declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)
+
+; CHECK: "reason": "pointers to different types are merged, and the result is used as an address"
+declare void @takes(ptr)
+define void @passes_either(i1 %c) {
+  %p = select i1 %c, ptr @floats, ptr @mixed
+  call void @takes(ptr %p)
+  ret void
+}

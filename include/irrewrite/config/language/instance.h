@@ -2,7 +2,7 @@
 #pragma once
 
 #include "irrewrite/config/language/evaluator.h"
-#include "irrewrite/config/language/program.h"
+#include "irrewrite/config/language/placement.h"
 #include "irrewrite/rewrite/attributes.h"
 #include "irrewrite/rewrite/like.h"
 
@@ -20,11 +20,6 @@ inline Result<llvm::AttributeList> parseAttributes(const std::string &text, llvm
   if (!scratch)
     return Failure{"expected function attributes, such as \"convergent nounwind memory(none)\""};
   return scratch->getFunction("f")->getAttributes();
-}
-
-inline bool hasEffect(const Instruction &instruction) {
-  return instruction.mayReadOrWriteMemory() || instruction.mayHaveSideEffects() ||
-         (isa<CallBase>(instruction) && cast<CallBase>(instruction).isConvergent());
 }
 
 /// Each step returns null, or why there is no match.
@@ -71,9 +66,13 @@ public:
     if (!evaluator.establish(program->replaceTypes))
       return "the replacement's types do not agree";
     for (const Line &line : program->replace) {
-      for (const Operand &operand : line.operands)
-        if (operand.kind != Operand::Kind::Named && !(values[operand.slot] = constantFor(operand, evaluator)))
+      for (const Operand &operand : line.operands) {
+        if (operand.kind == Operand::Kind::Named)
+          continue;
+        values[operand.slot] = constantFor(operand, evaluator);
+        if (!values[operand.slot])
           return "a constant of the replacement has no value, or does not fit its type";
+      }
       if (!isValid(line))
         return "a line of the replacement is not valid for these types";
     }
@@ -86,17 +85,24 @@ public:
     llvm::SmallBitVector mustFreeze(values.size());
     for (SlotId slot : program->frozen)
       mustFreeze[slot] = types[slot]->isSized() && !compat::isKnownNotUndef(*values[slot]);
-    for (size_t i = 0; i < program->replace.size(); ++i) {
-      if (linesAtEffect && (i == 0 || i == linesAtEffect))
-        rewriter.before(i == 0 ? *effect : *here);
-      const Line &line = program->replace[i];
-      for (const Operand &operand : line.operands)
-        if (mustFreeze[operand.slot]) {
-          mustFreeze.reset(operand.slot);
-          frozen.emplace_back(operand.slot, rewriter.freeze(values[operand.slot]));
-        }
-      values[line.result] = buildLine(line, rewriter);
+    auto buildAll = [&](bool atEffect) {
+      for (const Line &line : program->replace) {
+        if (placement.isAtEffect(line) != atEffect)
+          continue;
+        for (const Operand &operand : line.operands)
+          if (mustFreeze[operand.slot]) {
+            mustFreeze.reset(operand.slot);
+            frozen.emplace_back(operand.slot, rewriter.freeze(values[operand.slot]));
+          }
+        values[line.result] = buildLine(line, rewriter);
+      }
+    };
+    if (!placement.atEffect.empty()) {
+      rewriter.before(*placement.effect);
+      buildAll(/*atEffect=*/true);
+      rewriter.before(*here);
     }
+    buildAll(/*atEffect=*/false);
     return program->replace.empty() ? nullptr : values[program->replace.back().result];
   }
 
@@ -109,8 +115,8 @@ public:
       rewriter.replace(root, result);
     else
       rewriter.erase(root);
-    if (linesAtEffect && !isErased(*effect) && effect->mayHaveSideEffects())
-      rewriter.erase(*effect);
+    if (!placement.atEffect.empty() && !isErased(*placement.effect) && placement.effect->mayHaveSideEffects())
+      rewriter.erase(*placement.effect);
   }
 
 private:
@@ -161,27 +167,39 @@ private:
     return evaluator.isDefined.isOne() ? ConstantInt::get(type, number) : nullptr;
   }
 
+  SmallVector<Type *, 4> operandTypes(const Line &line) const {
+    SmallVector<Type *, 4> operands;
+    for (const Operand &operand : line.operands)
+      operands.push_back(types[operand.slot]);
+    for (Value *argument : rest(line))
+      operands.push_back(argument->getType());
+    return operands;
+  }
+
+  llvm::AttributeList calleeAttributes(const Line &line) const {
+    if (line.operation.intrinsic)
+      return compat::intrinsicAttributes(line.operation.intrinsic, signatureOf(operandTypes(line), types[line.result]));
+    if (const Function *known = context->module().getFunction(calleeOf(line)))
+      return known->getAttributes();
+    return *parseAttributes(program->declare, context->module().getContext());
+  }
+
   bool isValid(const Line &line) const {
     if (line.operation.opcode == 0)
       return true;
-    SmallVector<Type *, 4> operands;
-    SmallVector<Value *, 4> known;
-    for (const Operand &operand : line.operands) {
-      operands.push_back(types[operand.slot]);
-      known.push_back(values[operand.slot]);
-    }
-    for (Value *argument : rest(line))
-      operands.push_back(known.emplace_back(argument)->getType());
     Operation operation = operationOf(line);
     if (operation.ordering ? !isOrderingFor(operation.opcode, *operation.ordering)
                            : operation.opcode == Instruction::AtomicRMW || (operation.flags & Flag::Atomic))
       return false;
-    if (!isWellTyped(operation, operands, types[line.result], context->module()))
+    if (!isWellTyped(operation, operandTypes(line), types[line.result], context->module()))
       return false;
-    llvm::AttributeList attributes =
-        operation.intrinsic
-            ? compat::intrinsicAttributes(operation.intrinsic, signatureOf(operands, types[line.result]))
-            : llvm::AttributeList();
+    if (!operation.intrinsic)
+      return true;
+    SmallVector<Value *, 4> known;
+    for (const Operand &operand : line.operands)
+      known.push_back(values[operand.slot]);
+    llvm::append_range(known, rest(line));
+    llvm::AttributeList attributes = calleeAttributes(line);
     for (unsigned i = 0; i < known.size(); ++i)
       if (attributes.hasParamAttr(i, llvm::Attribute::ImmArg) &&
           !llvm::isa_and_nonnull<ConstantInt, llvm::ConstantFP>(known[i]))
@@ -189,76 +207,23 @@ private:
     return true;
   }
 
-  bool mayHaveEffect(const Line &line) const {
-    if (line.operation.opcode != Instruction::Call)
-      return flagsFor(line.operation.opcode) & Flag::Volatile;
-    if (!line.operation.intrinsic || line.like)
-      return true;
-    SmallVector<Type *, 4> operands;
-    for (const Operand &operand : line.operands)
-      operands.push_back(types[operand.slot]);
-    for (Value *argument : rest(line))
-      operands.push_back(argument->getType());
-    llvm::AttributeList attributes =
-        compat::intrinsicAttributes(line.operation.intrinsic, signatureOf(operands, types[line.result]));
-    return !attributes.hasFnAttr(llvm::Attribute::Speculatable) || attributes.hasFnAttr(llvm::Attribute::Convergent);
-  }
-
-  /// What touches memory or is convergent must not move, so its replacement is built in its place.
   const char *checkEffects() {
-    auto &root = cast<Instruction>(*values[program->root()]);
-    if (!program->match.back().hasResult && !root.use_empty())
+    if (!program->match.back().hasResult && !values[program->root()]->use_empty())
       return "its result is used";
+    SmallVector<Value *, 4> arguments;
     for (const Line &line : program->match) {
       auto *call = dyn_cast<CallBase>(values[line.result]);
       auto carriesBundles = [&](const Line &made) { return made.like == line.result; };
       if (call && call->hasOperandBundles() && !program->replace.empty() &&
           llvm::none_of(program->replace, carriesBundles))
         return "a call has operand bundles, which only like(...) carries";
-      auto *instruction = dyn_cast<Instruction>(values[line.result]);
-      if (!instruction || !hasEffect(*instruction) || effect == instruction)
-        continue;
-      if (std::exchange(effect, instruction))
-        return "more than one instruction touches memory or is convergent";
+      llvm::append_range(arguments, rest(line));
     }
-    if (!effect || effect == &root)
-      return nullptr;
-    for (size_t i = 0; i < program->replace.size(); ++i)
-      linesAtEffect = mayHaveEffect(program->replace[i]) ? i + 1 : linesAtEffect;
-    for (const Line &line : ArrayRef(program->replace).take_front(linesAtEffect)) {
-      if (Instruction::isIntDivRem(line.operation.opcode))
-        return "a division would move up to where the memory access or convergent call is";
-      for (const Operand &operand : line.operands)
-        if (values[operand.slot] && !isAvailableAt(*values[operand.slot], *effect))
-          return "an operand does not exist yet where the memory access or convergent call is";
-    }
-    return linesAtEffect && effect->mayHaveSideEffects() && outlivesRoot()
-               ? "its side effect would happen twice, since its result has other uses"
-               : nullptr;
-  }
-
-  bool isAvailableAt(Value &value, Instruction &place) const {
-    auto *definition = dyn_cast<Instruction>(&value);
-    if (!definition || definition->getParent() != place.getParent())
-      return !definition || context->dominators(*place.getFunction()).dominates(definition, &place);
-    return precedes(*definition, place);
-  }
-
-  /// Whether the matched effect, or a matched value that is computed from it, is needed after the rewrite.
-  bool outlivesRoot() const {
-    llvm::SmallPtrSet<const Value *, 4> dying;
-    for (const Line &line : program->match)
-      if (values[line.result] == effect ||
-          llvm::any_of(line.operands, [&](const Operand &operand) { return dying.count(values[operand.slot]); }))
-        dying.insert(values[line.result]);
-    auto readsDying = [&](const Line &line) {
-      return llvm::any_of(line.operands, [&](const Operand &operand) { return dying.count(values[operand.slot]); }) ||
-             llvm::any_of(rest(line), [&](Value *argument) { return dying.count(argument); });
-    };
-    return llvm::any_of(program->replace, readsDying) || llvm::any_of(dying, [&](const Value *value) {
-             return value != values[program->root()] &&
-                    llvm::any_of(value->users(), [&](const llvm::User *user) { return !dying.count(user); });
-           });
+    auto attributesOf = [&](const Line &line) { return calleeAttributes(line); };
+    Placer placer(*program, values, arguments, attributesOf, *context);
+    const char *problem = placer.place();
+    placement = std::move(placer.placement);
+    return problem;
   }
 
   Value *buildLine(const Line &line, Rewriter &rewriter) {
@@ -285,8 +250,8 @@ private:
     if (model)
       finishLike(*cast<Instruction>(made), *model);
     if (auto *instruction = dyn_cast<Instruction>(made);
-        instruction && !effect && !llvm::is_contained(operands, made) && instruction->mayReadOrWriteMemory() &&
-        instruction->getFunction()->hasFnAttribute(llvm::Attribute::Memory))
+        instruction && !placement.effect && !llvm::is_contained(operands, made) &&
+        instruction->mayReadOrWriteMemory() && instruction->getFunction()->hasFnAttribute(llvm::Attribute::Memory))
       AttributeRepair().hasNewEffects(*instruction->getFunction(), rewriter);
     return made;
   }
@@ -300,8 +265,7 @@ private:
 
   const Program *program;
   Context *context;
-  Instruction *effect = nullptr;
-  size_t linesAtEffect = 0; ///< So many lines are built where `effect` is, and the rest at the root.
+  Placement placement;
   SmallVector<std::pair<SlotId, Value *>, 2> frozen;
 };
 

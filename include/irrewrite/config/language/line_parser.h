@@ -25,7 +25,8 @@ public:
   Line parse() {
     line.position = position();
     StringRef name = peek() == '%' ? word() : "";
-    if ((line.hasResult = !name.empty()))
+    line.hasResult = !name.empty();
+    if (line.hasResult)
       expect("=");
     // Named last, so that an operand of the same name is the earlier value.
     line.result = scope.add("", declares ? Slot::Role::Matched : Slot::Role::Made);
@@ -108,7 +109,7 @@ private:
       if (!slot || scope.slots[*slot].role != Slot::Role::Matched)
         return scope.fail(start, "expected the result of a line of match");
       if (isLike)
-        line.like = *slot;
+        line.like = slot;
       else
         line.flagsFrom.push_back(*slot);
     } while (!isLike && accept(","));
@@ -307,7 +308,8 @@ private:
     while (!accept(")") && !scope.mistake) {
       if (line.hasRest || (!line.operands.empty() && !accept(",")))
         expected(line.hasRest ? "')'" : "',' or ')'");
-      if (!(line.hasRest = accept("...")))
+      line.hasRest = accept("...");
+      if (!line.hasRest)
         parseOperand();
     }
     return true;
@@ -316,7 +318,8 @@ private:
   void resolveCallee(StringRef name, Position at) {
     if (name.starts_with("llvm.")) {
       StringRef base = name.split(".{").first;
-      if ((operation().intrinsic = compat::intrinsicNamed(base)))
+      operation().intrinsic = compat::intrinsicNamed(base);
+      if (operation().intrinsic)
         return;
       // A vendor's own intrinsics are not LLVM's, so only a near miss is a mistake.
       auto names = llvm::map_range(llvm::seq<unsigned>(1, llvm::Intrinsic::num_intrinsics),

@@ -15,7 +15,9 @@ public:
     std::optional<Instance> instance(std::in_place, *program, context);
     instance->bind(found);
     const char *problem = instance->checkMatch();
-    if (!problem && !(problem = instance->checkReplace()))
+    if (!problem)
+      problem = instance->checkReplace();
+    if (!problem)
       return instance;
     whyNot = problem;
     return std::nullopt;

@@ -57,9 +57,7 @@ public:
       hints.push_back({operand(1), Expression::integerType(64)});
     } else if (opcode == Instruction::Store) {
       facts.push_back({line.result, {Kind::Primitive, Sort::Type, Type::VoidTyID}});
-    } else if (opcode == Instruction::AtomicRMW) {
-      same(line.result, operand(1));
-    } else if (Instruction::isBinaryOp(opcode)) {
+    } else if (opcode == Instruction::AtomicRMW || Instruction::isBinaryOp(opcode)) {
       same(line.result, operand(1));
     } else if (line.operation.intrinsic) {
       suggestFromIntrinsic(line);

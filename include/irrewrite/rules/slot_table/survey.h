@@ -2,6 +2,7 @@
 #pragma once
 
 #include "irrewrite/pattern/address_web.h"
+#include "irrewrite/pattern/callee_writes.h"
 #include "irrewrite/pattern/layout.h"
 #include "irrewrite/pattern/symbol_uses.h"
 #include "irrewrite/rules/slot_table/options.h"
@@ -106,6 +107,10 @@ private:
         refusals.push_back(
             {&global, "a slot's address escapes to a global that is not a private, constant array of slots"});
     }
+    for (llvm::GlobalAlias &alias : module.aliases())
+      if (auto *object = dyn_cast_or_null<GlobalVariable>(alias.getAliaseeObject());
+          object && roles.lookup(object) == Role::Runtime && !alias.use_empty())
+        ifRelocated.push_back({object, {&alias, "an access through an alias would not reach the table"}});
     for (GlobalVariable *table : tables) {
       roles[table] = Role::Table;
       if (slotUses.areHeldBy(*table))
@@ -232,6 +237,8 @@ private:
       refusals.push_back({&user, "a block copy is not a load of one word"});
     else if (role == Role::Runtime && isWrite)
       ifRelocated.push_back({&object, refusal});
+    else if (role == Role::Runtime && parameterOf(use) && calleeWrites.occurThrough(*parameterOf(use)))
+      ifRelocated.push_back({&object, {&user, "a store in the callee would not reach the table"}});
     else if (auto lookup = lookups.find(&object); lookup != lookups.end())
       for (GlobalVariable *table : lookup->second)
         ifRelocated.push_back({table, refusal});
@@ -273,6 +280,7 @@ private:
   const DataLayout &layout;
   DenseMap<const Value *, Role> roles;
   SymbolUses uses, slotUses, tableUses;
+  CalleeWrites calleeWrites;
   llvm::MapVector<const Value *, SmallVector<GlobalVariable *, 1>> lookups;
   /// What is wrong only if words of this runtime global or lookup table move to the table.
   std::vector<std::pair<Value *, Refusal>> ifRelocated;

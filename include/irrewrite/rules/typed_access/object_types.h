@@ -9,15 +9,6 @@
 
 namespace irrewrite {
 
-/// The parameter that `use` is passed to, if the callee is defined here.
-inline Argument *parameterOf(const Use &use) {
-  auto *call = dyn_cast<CallBase>(use.getUser());
-  Function *callee = call && call->isArgOperand(&use) ? call->getCalledFunction() : nullptr;
-  return callee && !callee->isDeclaration() && use.getOperandNo() < callee->arg_size()
-             ? callee->getArg(use.getOperandNo())
-             : nullptr;
-}
-
 /// An address-space cast may stand between a path and a use that does not access it.
 inline Value *withoutSpaceCast(Value *address) {
   return isa<llvm::AddrSpaceCastInst>(address) ? cast<Instruction>(address)->getOperand(0) : address;

@@ -48,6 +48,7 @@ private:
     std::optional<uint64_t> reach = 0;
     Type *guessed = nullptr;
     bool isRetyped = false;
+    std::optional<bool> hasBlankPadding;
   };
 
   Object &objectOf(Value &value) {
@@ -117,11 +118,14 @@ private:
     if (size == 0U)
       return object.pointee.type;
     FittingType fitting(size, object.value->getContext(), layout);
-    // A load can take part of a field, and an atomic needs its field whole.
-    bool hasAtomic = llvm::any_of(object.uses, [](const TypedUse *use) { return use->kind == TypedUse::Kind::Atomic; });
+    // An atomic needs its field whole and of its type. A load or a private store can do with a part.
+    auto isAtomic = [](const TypedUse *use) { return use->kind == TypedUse::Kind::Atomic; };
+    auto uses = llvm::to_vector(llvm::make_filter_range(object.uses, isAtomic));
+    bool hasAtomic = !uses.empty();
+    llvm::copy_if(object.uses, std::back_inserter(uses), std::not_fn(isAtomic));
     TypedObject array = object;
     array.pointee = {};
-    for (const TypedUse *use : object.uses) {
+    for (const TypedUse *use : uses) {
       Congruence at = UseFitter::congruence(*use, array);
       Type *type = use->kind == TypedUse::Kind::Call ? objectOf(*parameterOf(*use->use)).guessed : use->type;
       if (type && checkSplittable(type, layout))
@@ -130,8 +134,9 @@ private:
         at.modulus = std::gcd(at.modulus, allocSize(type, layout));
       if (use->type && !types.missingName(*object.value).empty() && use->kind != TypedUse::Kind::Atomic)
         type = ObjectTypes::naturallyAligned(type, use->align);
-      if (use->kind != TypedUse::Kind::Marker && !use->isLoop() &&
-          !(hasAtomic && use->kind == TypedUse::Kind::Load && !type->isPtrOrPtrVectorTy()))
+      bool mayBePartial = use->kind == TypedUse::Kind::Load || (use->kind == TypedUse::Kind::Store && object.isPrivate);
+      bool yieldsToAtomics = hasAtomic && mayBePartial && !type->isPtrOrPtrVectorTy();
+      if (use->kind != TypedUse::Kind::Marker && !use->isLoop() && !yieldsToAtomics)
         fitting.add(at.residue, at.modulus, type, use->size || !type ? use->size : storeSize(type, layout));
     }
     return fitting.get();
@@ -142,6 +147,7 @@ private:
     toInline.clear();
     inlinedSize = 0;
     misfits.clear();
+    needCases.clear();
     for (FunctionAddresses *addresses : callersFirst)
       for (Argument &argument : addresses->function.args())
         if (argument.getType()->isPointerTy())
@@ -159,6 +165,10 @@ private:
     bool changed = false;
     for (Object *object : misfits)
       changed |= resolveMisfit(*object);
+    // In the caller the offset into the object is known, which saves a case for each place that it could be.
+    for (Object *parameter : needCases)
+      for (TypedUse *call : parameter->callers)
+        tryToInline(*call);
     return changed;
   }
 
@@ -208,6 +218,8 @@ private:
     for (Value *value : use.fact.objects) {
       Object &object = objectOf(*value);
       auto cases = UseFitter(use, object, layout).fit(wanted);
+      if (cases && cases->size() > 1 && !object.callers.empty() && !types.isStated(*value))
+        needCases.insert(&object);
       if (cases)
         llvm::append_range(use.cases, *cases);
       else if (use.kind == TypedUse::Kind::Call)
@@ -215,6 +227,9 @@ private:
       else
         noteMisfit(use, object, cases.error());
     }
+    auto differs = [&](const TypedCase &one) { return one.cells[0].type != use.cases[0].cells[0].type; };
+    if (use.kind == TypedUse::Kind::Escape && llvm::any_of(use.cases, differs))
+      use.objection = "pointers to different types are merged, and the result is used as an address";
   }
 
   static Objection checkObjects(const TypedUse &use) {
@@ -234,8 +249,26 @@ private:
     return std::nullopt;
   }
 
-  /// Padding may hold another union member's data. It can be passed over only from an object of ours, where nothing
-  /// has written it, to padding.
+  /// Whether `object` starts out undefined, and no code but the uses that are fitted here can write to it.
+  bool hasBlankPadding(Object &object) {
+    if (object.hasBlankPadding)
+      return *object.hasBlankPadding;
+    const auto *global = dyn_cast<GlobalVariable>(object.value);
+    bool isBlank =
+        object.isOurs && (global ? isa<llvm::UndefValue>(global->getInitializer()) : isa<AllocaInst>(object.value));
+    llvm::SmallSetVector<Object *, 4> reached;
+    reached.insert(&object);
+    for (size_t i = 0; isBlank && i < reached.size(); ++i)
+      for (const TypedUse *use : reached[i]->uses) {
+        isBlank &= use->kind != TypedUse::Kind::Escape || isa<llvm::ICmpInst>(use->user());
+        if (use->kind == TypedUse::Kind::Call)
+          reached.insert(&objectOf(*parameterOf(*use->use)));
+      }
+    return object.hasBlankPadding.emplace(isBlank);
+  }
+
+  /// Padding may hold another union member's data. It can be passed over only where nothing has written it, and only
+  /// to padding.
   void checkBlock(TypedUse &to, TypedUse *from, bool copiesSkipPadding) {
     auto opaqueParts = [&](const TypedUse &use, const TypedCase &one) {
       return UseFitter(use, objectOf(*one.object), layout).opaqueParts(one);
@@ -252,8 +285,8 @@ private:
       else if (!from && !isZero(to.user().getOperand(1)) && !opaqueParts(to, written).empty())
         object(to, written, pointers);
       for (const TypedCase &read : from ? ArrayRef<TypedCase>(from->cases) : ArrayRef<TypedCase>()) {
-        bool passesOver = copiesSkipPadding && read.padding == written.padding && objectOf(*read.object).isOurs &&
-                          !isa<Argument>(read.object);
+        bool passesOver =
+            copiesSkipPadding && read.padding == written.padding && hasBlankPadding(objectOf(*read.object));
         if (!passesOver && !read.padding.empty())
           object(*from, read, padding);
         if (!passesOver && !written.padding.empty())
@@ -270,17 +303,23 @@ private:
   }
 
   void inlineOrRefuse(TypedUse &call, const std::string &reason) {
+    if (Objection objection = tryToInline(call))
+      call.objection = reason + ", and its callee cannot be inlined: " + *objection;
+  }
+
+  Objection tryToInline(TypedUse &call) {
     const CallNode &callee = *types.calls().find(*parameterOf(*call.use)->getParent());
     auto [verdict, isNew] = inlinable.try_emplace(&callee);
     if (isNew)
       verdict->second = {checkInlinable(callee), sizeOf(*callee.function)};
     Objection objection = verdict->second.first ? verdict->second.first : checkCallSite(cast<CallBase>(call.user()));
-    if (!objection && !toInline.count(&call.user()) && (inlinedSize += verdict->second.second) > maxInlinedInstructions)
+    bool adds = !objection && !toInline.count(&call.user());
+    inlinedSize += adds ? verdict->second.second : 0;
+    if (adds && inlinedSize > maxInlinedInstructions)
       objection = "the module would grow by more than " + std::to_string(maxInlinedInstructions) + " instructions";
-    if (objection)
-      call.objection = reason + ", and its callee cannot be inlined: " + *objection;
-    else
+    if (!objection)
       toInline.insert(&call.user());
+    return objection;
   }
 
   /// An object of ours gets a type that fits. A parameter's callers may have such objects, so the callee joins them.
@@ -304,7 +343,7 @@ private:
   const DataLayout &layout;
   std::vector<FunctionAddresses *> callersFirst;
   DenseMap<const Value *, std::unique_ptr<Object>> objects;
-  llvm::SetVector<Object *> misfits;
+  llvm::SetVector<Object *> misfits, needCases;
   DenseMap<const CallNode *, std::pair<Objection, uint64_t>> inlinable; ///< With each callee's size.
   uint64_t inlinedSize = 0;
 };
