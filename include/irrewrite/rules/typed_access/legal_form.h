@@ -36,7 +36,7 @@ public:
     if (isa<llvm::AnyMemIntrinsic>(user))
       return "a block operation has no type";
     if (isAccessedThrough(use))
-      return types.claimed(*use).type == accessedType(user)
+      return isa<llvm::UndefValue>(*use) || types.claimed(*use).type == accessedType(user)
                  ? nullptr
                  : "an access does not have the type that its address points to";
     if (isa<llvm::BitCastInst>(user))
