@@ -95,7 +95,7 @@ inline void describeAsValue(AllocaInst &storage, Value *value, Instruction &posi
   forEachDebugUser(storage, [&](auto &user) {
     if (!user.isAddressOfVariable() || user.getExpression()->isComplex())
       return;
-#if LLVM_VERSION_MAJOR >= 21
+#if LLVM_VERSION_MAJOR >= 20
     llvm::InsertPosition before = position.getIterator();
 #else
     Instruction *before = &position;
