@@ -2,7 +2,7 @@
 add_library(irrewrite-sets OBJECT common/sets.cpp)
 target_include_directories(irrewrite-sets PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(irrewrite-sets PUBLIC irrewrite::llvm-headers Boost::headers PRIVATE nlohmann_json::nlohmann_json)
-target_compile_options(irrewrite-sets PUBLIC -fno-exceptions -fvisibility-inlines-hidden)
+target_compile_options(irrewrite-sets PUBLIC -fno-exceptions -fvisibility-inlines-hidden $<$<PLATFORM_ID:Linux>:-fno-plt>)
 set_target_properties(irrewrite-sets PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(irrewrite-plugin MODULE plugin/plugin.cpp)

@@ -165,6 +165,23 @@ TEST_CASE("gep matches an address in any spelling", "[language]") {
               "@fetch(ptr %b, i64 %i, i64 -2)");
 }
 
+TEST_CASE("constants may be written as LLVM prints them", "[language]") {
+  CHECK_HAS(after("'match': '%r = mul <2 x i8> %x, splat (i8 2)', 'replace': '%r = shl <2 x i8> %x, splat (i8 1)'",
+                  "<2 x i8> %x", "%r = mul <2 x i8> %x, <i8 2, i8 2>\ncall void (...) @use(<2 x i8> %r)"),
+            "shl <2 x i8>");
+  CHECK(after("'match': '%r = mul %x, splat (i8 2)', 'replace': '%r = %x'", "<2 x i16> %x",
+              "%r = mul <2 x i16> %x, <i16 2, i16 2>")
+            .empty());
+  CHECK_HAS(after("'match': '%r = fmul float %x, 0x3FB99999A0000000', 'replace': '%r = fadd %x, 0xFFF0000000000000'",
+                  "float %x", "%r = fmul float %x, 0x3FB99999A0000000\ncall void (...) @use(float %r)"),
+            "fadd float %x, 0xFFF0000000000000");
+  CHECK_HAS(after("'match': '%r = fmul %x, 0xH4000', 'replace': '%r = fadd %x, 0x7FF8000000000000'", "half %x",
+                  "%r = fmul half %x, 2.0\ncall void (...) @use(half %r)"),
+            "fadd half %x, 0xH7E00");
+  CHECK_HAS(mistakeIn("%r = fmul %x, 0x7FF8000000000001", "%r = %x"), "not a NaN with a payload");
+  CHECK_HAS(mistakeIn("%r = call i8 @f(i8 noundef %x)", "%r = %x"), "leave out 'noundef'");
+}
+
 TEST_CASE("tables name their instances, and hosts add predicates", "[language]") {
   Registry registry = builtinKinds();
   registry.addPredicate("uniform", [](ArrayRef<Value *> values, Context &context) {

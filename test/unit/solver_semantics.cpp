@@ -3,7 +3,7 @@
 #include "../../tools/check/semantics.h"
 #include "harness.h"
 
-#include <irrewrite/config/language/line_parser.h>
+#include <irrewrite/language/line_parser.h>
 
 #include <llvm/Analysis/ConstantFolding.h>
 
@@ -12,16 +12,21 @@ namespace {
 
 constexpr unsigned poison = 8;
 
+Operation operationOf(const std::string &line) {
+  language::Scope scope;
+  std::vector<language::TypeFact> stated;
+  Operation operation = language::LineParser("%r = " + line, 0, scope, /*isMatch=*/true, stated).parse().operation;
+  REQUIRE_FALSE(scope.mistake);
+  return operation;
+}
+
 /// `line` is in both LLVM's syntax and the rule language's. `result` is its type.
 void compareOn(const std::string &line, const std::string &result = "i3", const std::string &declaration = "") {
   CAPTURE(line);
   Program program(declaration + "\ndefine " + result + " @f(i3 %a, i3 %b, i3 %c, i1 %k) {\n  %r = " + line +
                   "\n  ret " + result + " %r\n}");
   auto &instruction = cast<Instruction>(program["r"]);
-  language::Scope scope;
-  std::vector<language::TypeFact> stated;
-  Operation operation = language::LineParser("%r = " + line, 0, scope, /*isMatch=*/true, stated).parse().operation;
-  REQUIRE_FALSE(scope.mistake);
+  Operation operation = operationOf(line);
 
   z3::context z3;
   for (unsigned choice = 0;
@@ -58,7 +63,40 @@ void compareOn(const std::string &line, const std::string &result = "i3", const 
   }
 }
 
+/// The model's result for a defined operand, or for two, in a line that the interpreter has no rule for.
+tools::Term modelOf(z3::context &z3, const std::string &line, ArrayRef<APInt> operands, unsigned bits) {
+  tools::Semantics semantics(z3);
+  std::vector<tools::Term> terms;
+  for (const APInt &operand : operands)
+    terms.push_back(semantics.defined(semantics.constant(operand)));
+  return *semantics.run(operationOf(line), terms, bits);
+}
+
 } // namespace
+
+TEST_CASE("the solver's newer flags, bswap and freeze are LangRef's", "[solver-semantics]") {
+  z3::context z3;
+  auto isPoison = [&](const std::string &line, ArrayRef<APInt> operands, unsigned bits) {
+    return modelOf(z3, line, operands, bits).isPoison.simplify().is_true();
+  };
+  for (unsigned choice = 0; choice < 64; ++choice) {
+    APInt a(3, choice % 8);
+    APInt b(3, choice / 8);
+    CHECK(isPoison("or disjoint %a, %b", {a, b}, 3) == a.intersects(b));
+    CHECK(isPoison("icmp samesign ult %a, %b", {a, b}, 1) == (a.isNegative() != b.isNegative()));
+    CHECK(isPoison("zext nneg %a", a, 5) == a.isNegative());
+    CHECK(isPoison("trunc nuw %a", a, 2) == !a.isIntN(2));
+    CHECK(isPoison("trunc nsw %a", a, 2) == !a.isSignedIntN(2));
+  }
+  APInt word(48, 0x010203040506);
+  CHECK(tools::Semantics::known(modelOf(z3, "call @llvm.bswap(%a)", word, 48).value) == word.byteSwap());
+  CHECK(tools::Semantics::known(modelOf(z3, "freeze %a", word, 48).value) == word);
+
+  tools::Semantics semantics(z3);
+  tools::Term frozen = *semantics.run({Instruction::Freeze}, tools::Term{z3.bv_val(1, 3), z3.bool_val(true)}, 3);
+  CHECK(frozen.isPoison.simplify().is_false());
+  CHECK_FALSE(tools::Semantics::known(frozen.value));
+}
 
 TEST_CASE("the solver's operations are LLVM's", "[solver-semantics]") {
   for (std::string opcode : {"add", "sub", "mul", "shl"})

@@ -184,6 +184,36 @@ TEST_CASE("globs, optnone and a run on one function limit what is touched", "[st
   CHECK(changed(makeRule<Rename>("rename", "f", "g"), "f") == "rule 'rename' runs on a module, not on one function");
 }
 
+TEST_CASE("a module rule that always asks for another turn is stopped", "[strategies]") {
+  class Restless final : public ModuleRule<int> {
+    Matches<int> match(Module & /*module*/, ArrayRef<Function *> /*functions*/, Context & /*context*/) const override {
+      return {Match<int>(0), Match<int>::again()};
+    }
+    void apply(int & /*plan*/, Rewriter &rewriter) const override { rewriter.noteGlobalChange(); }
+  };
+  CHECK_HAS(Program(oneAdd).rewrite(RuleSet({makeRule<Restless>("restless")})).error,
+            "rule 'restless' still asks for another turn");
+}
+
+TEST_CASE("a context keeps one state of each type for each owner, and knows bits", "[strategies]") {
+  Program program("define i8 @f(i8 %x) {\n  %r = shl i8 %x, 3\n  ret i8 %r\n}");
+  RunOptions options;
+  Context context(program.module(), options);
+  context.state<int>(&program) = 7;
+  CHECK(context.state<std::string>(&program, "text") == "text");
+  CHECK(context.state<int>(&program) == 7);
+  CHECK(context.state<int>(&options) == 0);
+  CHECK(context.knownBits(program["r"]).countMinTrailingZeros() == 3);
+}
+
+TEST_CASE("a report as a value has what its text has", "[strategies]") {
+  Program program(oneAdd);
+  Report report = program.rewrite(RuleSet({refuser()}));
+  llvm::json::Object entry = toJson("a \"b\".ll", report, describeRefusals(report, program.module()));
+  CHECK(entry.getString("file").value_or("").str() == "a \"b\".ll");
+  CHECK(entry.getArray("refusals")->size() == 1);
+}
+
 TEST_CASE("the pass says what it preserves", "[strategies]") {
   Program program(oneAdd);
   llvm::FunctionAnalysisManager analyses;

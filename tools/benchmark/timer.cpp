@@ -4,7 +4,7 @@
 //   irrewrite-timer FILE OUTPUT
 // Only reads, verifies and writes: the floor for the CLI.
 
-#include "../cli/input.h"
+#include "../common/input.h"
 #include "../common/output.h"
 #include "../common/sets.h"
 

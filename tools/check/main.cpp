@@ -1,8 +1,10 @@
 // `irrewrite check`. It is a program of its own, because loading Z3 would slow down every other start.
 
-#include "../cli/input.h"
+#include "../common/input.h"
 #include "../common/sets.h"
+#include "pattern_prover.h"
 #include "shadows.h"
+#include "web_prover.h"
 
 #include <irrewrite/graph/rule_graph.h>
 #include <irrewrite/strategy/run.h>
@@ -55,7 +57,7 @@ private:
     const auto *web = std::get_if<std::shared_ptr<const language::WebProgram>>(&loaded.sources[rule]);
     if (!web && !patternOf(rule))
       return;
-    Verdict verdict = web ? Prover(scratch).prove(**web) : Prover(scratch).prove(*patternOf(rule));
+    Verdict verdict = web ? WebProver(scratch).prove(**web) : PatternProver(scratch).prove(*patternOf(rule));
     say(std::array{"proved", "unproved", "UNSOUND"}[static_cast<size_t>(verdict.kind)],
         set.rules()[rule].name + ": " + verdict.detail);
   }
@@ -74,8 +76,10 @@ private:
     options.verifyEach = true;
     Report report = irrewrite::run(RuleSet(own), *input->module, options);
     std::string output;
+    input->module->setModuleIdentifier("");
+    input->module->setSourceFileName("");
     llvm::raw_string_ostream(output) << *input->module;
-    output = StringRef(output).split("\"test\"\n").second.trim().str();
+    output = StringRef(output).trim().str();
 
     std::string problems = report.error.empty() ? "" : "\n" + report.error;
     for (const RefusalText &refusal : describeRefusals(report, *input->module, /*errorsOnly=*/true))

@@ -1,7 +1,7 @@
 // Whether one pattern rule matches wherever another does.
 #pragma once
 
-#include "prover.h"
+#include "refuter.h"
 
 namespace irrewrite::tools {
 
@@ -18,11 +18,6 @@ private:
   using Goals = std::vector<std::pair<SlotId, SlotId>>;
   using Role = language::Slot::Role;
 
-  static const Line *lineOf(const Program &program, SlotId slot) {
-    auto line = llvm::find_if(program.match, [&](const Line &each) { return each.result == slot; });
-    return line == program.match.end() ? nullptr : &*line;
-  }
-
   bool isSame(SlotId a, SlotId b) const {
     return a == b || (later.slots[a].role == Role::Constant && later.slots[a].name == later.slots[b].name);
   }
@@ -34,8 +29,8 @@ private:
     goals.pop_back();
     if (std::optional<SlotId> before = std::exchange(mapping[wide], narrow))
       return isSame(*before, narrow) && covers(goals, mapping);
-    const Line *general = lineOf(earlier, wide);
-    const Line *special = lineOf(later, narrow);
+    const Line *general = lineOf(earlier.match, wide);
+    const Line *special = lineOf(later.match, narrow);
     if (!general)
       return coversLeaf(wide, narrow) && covers(goals, mapping);
     if (!special || !coversOperation(*general, *special))
@@ -77,17 +72,20 @@ private:
 
   /// Whether the earlier rule's types and `where` hold wherever the later one's do.
   bool conditionsFollow(const Mapping &mapping) const {
-    if (earlier.conditions.empty() &&
-        llvm::all_of(earlier.statedInMatch, [](const language::TypeFact &fact) { return fact.type.isSlot(); }))
+    llvm::SmallDenseSet<SlotId, 4> variables;
+    auto saysNothing = [&](const language::TypeFact &fact) {
+      return fact.type.isSlot() && variables.insert(fact.type.code).second;
+    };
+    if (earlier.conditions.empty() && llvm::all_of(earlier.statedInMatch, saysNothing))
       return true;
-    Prover prover(module);
+    Refuter refuter(module);
     bool follows = true;
     bool isTried = false;
-    forEachTyping(later, {}, Prover::usualWidths, module, [&](const Types &types) {
-      Symbolic special(prover.z3, later, types, module);
+    forEachTyping(later, {}, Refuter::usualWidths, module, [&](const Types &types) {
+      Symbolic special(refuter.z3, later, types, module);
       if (!special.runMatch())
         return follows = special.unknown.empty();
-      Symbolic general(prover.z3, earlier, Types(earlier.slots.size()), module);
+      Symbolic general(refuter.z3, earlier, Types(earlier.slots.size()), module);
       for (SlotId slot = 0; slot < mapping.size(); ++slot)
         if (mapping[slot]) {
           general.types[slot] = special.types[*mapping[slot]];
@@ -95,9 +93,9 @@ private:
           general.names[slot] = *mapping[slot];
         }
       z3::expr applies =
-          general.establishMatch() && general.addConditions() ? general.applies() : prover.z3.bool_val(false);
+          general.establishMatch() && general.addConditions() ? general.applies() : refuter.z3.bool_val(false);
       isTried = true;
-      return follows = prover.isImpossible(special.applies() && !applies);
+      return follows = refuter.isImpossible(special.applies() && !applies);
     });
     return follows && isTried;
   }

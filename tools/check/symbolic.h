@@ -3,8 +3,10 @@
 
 #include "semantics.h"
 
-#include <irrewrite/config/language/evaluator.h>
-#include <irrewrite/config/language/program.h>
+#include <irrewrite/language/evaluator.h>
+#include <irrewrite/language/program.h>
+#include <irrewrite/language/typing.h>
+#include <irrewrite/rewrite/emit.h>
 
 namespace irrewrite::tools {
 
@@ -64,12 +66,21 @@ public:
   // The evaluator's domain.
   z3::expr integerIn(SlotId slot) const { return terms[slot]->value; }
 
+  /// Each scalar stands for one lane of any vector too. All types of a rule have the same lanes.
+  static z3::expr vectorBit(z3::context &z3) { return z3.bv_const("isVector", 1); }
+  static z3::expr laneCount(z3::context &z3) { return z3::zext(z3.bv_const("moreLanes", 16), 1) + 1; }
+
+  z3::expr isVector(const Type & /*type*/) const { return vectorBit(z3); }
+
+  z3::expr lanes(const Type & /*type*/) const {
+    return resize(z3::ite(vectorBit(z3) == 1, laneCount(z3), z3.bv_val(1, 17)), language::numberBits, false);
+  }
+
   /// What the IR around a match decides is anything, but the same each time it is asked.
   z3::expr ask(const language::Expression &question) const {
-    std::string name = std::to_string(static_cast<int>(question.kind)) + "." +
-                       std::to_string(reinterpret_cast<uintptr_t>(question.host.get()));
+    std::string name = std::to_string(static_cast<int>(question.kind)) + question.hostName;
     for (const language::Expression &argument : question.arguments)
-      name += "." + std::to_string(names[argument.code]);
+      name += "," + std::to_string(names[argument.code]);
     return z3.bv_const(name.c_str(), 1);
   }
 
@@ -115,17 +126,13 @@ private:
 
   /// `flags(%a, %b)` gives whatever both have, which `extraFlags` sets for the matched lines.
   Operation withCommonFlags(const Line &line) const {
+    auto flagsOfMatched = [&](SlotId slot) {
+      const Line *matched = lineOf(program.match, slot);
+      return matched->operation.flags | (extraFlags.empty() ? 0 : extraFlags[matched - program.match.data()]);
+    };
     Operation operation = line.operation;
-    unsigned common = line.flagsFrom.empty() ? 0 : flagsFor(operation.opcode);
-    for (size_t i = 0; i < program.match.size(); ++i) {
-      const Line &matched = program.match[i];
-      unsigned flags = matched.operation.flags | (extraFlags.empty() ? 0 : extraFlags[i]);
-      if (llvm::is_contained(line.flagsFrom, matched.result))
-        common &= flags;
-      if (&matched == &line)
-        operation.flags = flags;
-    }
-    operation.flags |= common;
+    operation.flags =
+        lineOf(program.match, line.result) ? flagsOfMatched(line.result) : flagsToWrite(line, flagsOfMatched);
     return operation;
   }
 

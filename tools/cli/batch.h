@@ -16,7 +16,7 @@ public:
   Batch(ArrayRef<Job> jobs, const JobSettings &settings) : jobs(jobs), settings(settings) {}
 
   ExitCode code = Done;
-  llvm::json::Array reports;
+  std::vector<std::string> reports;
 
   void run(unsigned width) {
     Workers::run(
@@ -41,28 +41,30 @@ public:
     Report report;
     report.error = error;
     for (const Job &job : jobs)
-      reports.push_back(toJson(job.input, report, {}));
+      reports.push_back(reportEntry(job.input, report, {}));
   }
 
 private:
-  /// A reply is a space once the input is read, and then the result as JSON.
+  /// A reply is a space once the input is read, then a line of JSON, and then the report's entry.
   void work(const Job &job, llvm::raw_ostream &reply) {
     allowDeepStack();
     JobResult result = runJob(job, settings, context.emplace(), input, [&] { (reply << ' ').flush(); });
-    reply << llvm::json::Value(llvm::json::Object{{"code", int{result.code}}, {"report", std::move(result.report)}});
+    reply << llvm::json::Value(llvm::json::Array{int{result.code}, result.changed, std::move(result.counts)}) << '\n'
+          << result.entry;
   }
 
   static JobResult resultOf(const Job &job, const JobOutput &output) {
-    llvm::Expected<llvm::json::Value> reply = llvm::json::parse(output.reply);
-    if (reply) {
-      llvm::json::Object &object = *reply->getAsObject();
-      return {static_cast<ExitCode>(object.getInteger("code").value_or(BadInput)),
-              std::move(*object.getObject("report"))};
-    }
-    llvm::consumeError(reply.takeError());
+    if (!output.hasStarted)
+      return failJob(job, BadInput, output.death);
     if (output.reply.empty())
       return failJob(job, BadInput, "LLVM gave up reading it (" + output.death + "); it is damaged or not valid IR");
-    return failJob(job, Refused, "the run ended abnormally (" + output.death + ")");
+    auto [line, entry] = StringRef(output.reply).split('\n');
+    std::optional<llvm::json::Value> parsed = llvm::expectedToOptional(llvm::json::parse(line));
+    if (!parsed || !output.death.empty())
+      return failJob(job, Refused, "the run ended abnormally (" + output.death + ")");
+    llvm::json::Array &fields = *parsed->getAsArray();
+    return {static_cast<ExitCode>(*fields[0].getAsInteger()), entry.str(), *fields[1].getAsBoolean(),
+            std::move(*fields[2].getAsArray())};
   }
 
   void accept(const Job &job, const JobOutput &output) {
@@ -70,16 +72,14 @@ private:
     JobResult result = resultOf(job, output);
     code = std::max(code, result.code);
     failed += result.code != Done;
-    if (result.code == Done) {
-      changed += result.report.getBoolean("changed").value_or(false);
-      for (const llvm::json::Value &entry : *result.report.getArray("rules")) {
-        const llvm::json::Object &rule = *entry.getAsObject();
-        Counts &counts = byRule[rule.getString("name").value_or("").str()];
-        counts.applied += rule.getInteger("applied").value_or(0);
-        counts.refused += rule.getInteger("refused").value_or(0);
-      }
+    changed += result.changed;
+    for (const llvm::json::Value &rule : result.counts) {
+      const llvm::json::Array &fields = *rule.getAsArray();
+      Counts &counts = byRule[fields[0].getAsString()->str()];
+      counts.applied += *fields[1].getAsInteger();
+      counts.refused += *fields[2].getAsInteger();
     }
-    reports.push_back(std::move(result.report));
+    reports.push_back(std::move(result.entry));
   }
 
   std::string summary() const {
@@ -87,9 +87,8 @@ private:
                                         : std::to_string(jobs.size()) + " inputs: " + std::to_string(changed) +
                                               " changed, " + std::to_string(failed) + " failed";
     for (const auto &[name, counts] : byRule)
-      if (counts.applied || counts.refused)
-        text += "\n  " + name + ": " + std::to_string(counts.applied) + " applied" +
-                (counts.refused ? ", " + std::to_string(counts.refused) + " refused" : "");
+      text += "\n  " + name + ": " + std::to_string(counts.applied) + " applied" +
+              (counts.refused ? ", " + std::to_string(counts.refused) + " refused" : "");
     return text;
   }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "../common/debugging.h"
+#include "../common/input.h"
 #include "../common/sets.h"
-#include "input.h"
 #include "limits.h"
 
 #include <irrewrite/strategy/run.h>
@@ -32,7 +32,9 @@ struct JobSettings {
 
 struct JobResult {
   ExitCode code;
-  llvm::json::Object report;
+  std::string entry; ///< For the report.
+  bool changed = false;
+  llvm::json::Array counts = {}; ///< The name, the rewrites and the refusals of each rule that had any.
 };
 
 inline void say(const llvm::Twine &message) { llvm::errs() << ("irrewrite: " + message + "\n").str(); }
@@ -41,7 +43,7 @@ inline JobResult failJob(const Job &job, ExitCode code, const std::string &error
                          ArrayRef<RefusalText> refusals = {}) {
   say("error: " + job.input + ": " + error);
   report.error = error;
-  return {code, toJson(job.input, report, refusals)};
+  return {code, reportEntry(job.input, report, refusals)};
 }
 
 /// Checks what the rules changed, and nothing else.
@@ -105,7 +107,7 @@ inline JobResult runJob(const Job &job, const JobSettings &settings, llvm::LLVMC
   if (!report.error.empty())
     return failJob(job, Refused, report.error, report, refusals);
   if (!report.succeeded())
-    return {Refused, toJson(job.input, report, refusals)};
+    return {Refused, reportEntry(job.input, report, refusals)};
   if (Objection invalid = verifyChanges(report, *input.module))
     return failJob(job, Refused, *invalid, report, refusals);
   if (Objection unwritten = writeModule(input, report.changed, job.output, settings.writesText))
@@ -114,7 +116,11 @@ inline JobResult runJob(const Job &job, const JobSettings &settings, llvm::LLVMC
       input.producer < compat::llvmMajor)
     say("warning: " + job.input + " is from LLVM " + llvm::Twine(input.producer) + ", which may not read the LLVM " +
         llvm::Twine(compat::llvmMajor) + " bitcode that was written. " + howToBuildFor(input.producer));
-  return {Done, toJson(job.input, report, refusals)};
+  JobResult result{Done, reportEntry(job.input, report, refusals), report.changed};
+  for (const RuleReport &rule : report.rules)
+    if (rule.applied || rule.refused)
+      result.counts.push_back(llvm::json::Array{jsonText(rule.name), rule.applied, rule.refused});
+  return result;
 }
 
 } // namespace irrewrite::tools

@@ -64,15 +64,16 @@ std::vector<Job> planJobs(const CommandLine &options) {
 }
 
 /// One spelling for all the ways to name a file, whether or not it exists yet.
-std::string identityOf(StringRef path) {
-  if (path == "-")
+std::string identityOf(StringRef name) {
+  if (name == "-")
     return "-";
+  std::string path = followLinks(name);
   llvm::SmallString<128> real;
   if (!llvm::sys::fs::real_path(path, real))
     return real.str().str();
   StringRef parent = llvm::sys::path::parent_path(path);
   if (path == "." || parent == path)
-    return path.str();
+    return path;
   real = identityOf(parent.empty() ? "." : parent);
   llvm::sys::path::append(real, llvm::sys::path::filename(path));
   llvm::sys::path::remove_dots(real, /*remove_dot_dot=*/true);
@@ -112,6 +113,9 @@ Objection checkUsage(const CommandLine &options, ArrayRef<Job> jobs) {
   for (const Job &job : jobs)
     if (auto [first, isNew] = writers.try_emplace(identityOf(job.output), &job); !isNew)
       return first->second->input + " and " + job.input + " would both be written to " + job.output;
+  for (const std::string &set : options.sets)
+    if (const Job *writer = llvm::sys::fs::is_regular_file(set) ? writers.lookup(identityOf(set)) : nullptr)
+      return "the result of " + writer->input + " would overwrite the rule set " + set;
   for (const Job &job : jobs)
     if (const Job *writer = jobs.size() > 1 ? writers.lookup(identityOf(job.input)) : nullptr; writer && writer != &job)
       return "the result of " + writer->input + " would overwrite the input " + job.input;
@@ -162,7 +166,7 @@ ExitCode rewriteInputs(const CommandLine &options) {
     else
       batch.run(options.width);
     if (!options.report.empty())
-      problem = writeFile(options.report, [&](llvm::raw_ostream &out) { writeReport(out, std::move(batch.reports)); });
+      problem = writeFile(options.report, [&](llvm::raw_ostream &out) { writeReport(out, batch.reports); });
     if (!problem)
       return batch.code;
   }

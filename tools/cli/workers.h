@@ -26,6 +26,7 @@ struct JobOutput {
   std::string messages; ///< Its standard error.
   std::string reply;
   std::string death; ///< How it ended, unless it returned normally.
+  bool hasStarted = true;
 };
 
 class Workers {
@@ -44,7 +45,7 @@ public:
         if (!child && !children.empty())
           width = children.size(); // The system allows no more at once.
         else if (!child)
-          done(next++, {"", "", child.error()});
+          done(next++, {"", "", child.error(), /*hasStarted=*/false});
         else
           next = children.emplace_back(std::move(*child)).job + 1;
         continue;

@@ -5,7 +5,8 @@
 
 #include <irrewrite/graph/web_pictures.h>
 #include <irrewrite/strategy/diff.h>
-#include <irrewrite/strategy/report.h>
+#include <irrewrite/strategy/options.h>
+#include <irrewrite/strategy/report_json.h>
 
 namespace irrewrite::tools {
 

@@ -8,6 +8,8 @@
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <filesystem>
+
 namespace irrewrite::tools {
 
 using Writer = function_ref<void(llvm::raw_ostream &)>;
@@ -18,6 +20,15 @@ inline std::error_code writeTo(llvm::raw_fd_ostream &out, Writer write) {
   std::error_code error = out.error();
   out.clear_error();
   return error;
+}
+
+/// Where the symbolic links at `path` lead, even if nothing is there yet. It is a link still if they go round.
+inline std::string followLinks(StringRef path) {
+  std::filesystem::path file = path.str();
+  std::error_code error;
+  for (unsigned hops = 0; hops < 40 && std::filesystem::is_symlink(file, error); ++hops)
+    file = file.parent_path() / std::filesystem::read_symlink(file, error);
+  return file.string();
 }
 
 /// Replaces `file` by renaming a finished temporary file over it.
@@ -54,17 +65,13 @@ inline std::error_code replaceFile(StringRef file, std::optional<llvm::sys::fs::
 inline Objection writeFile(StringRef path, Writer write) {
   namespace fs = llvm::sys::fs;
   fs::file_status status;
-  bool exists = path != "-" && !fs::status(path, status);
-  std::error_code error;
+  std::error_code error = path == "-" ? std::error_code() : fs::status(path, status);
+  bool exists = !error;
   if (path == "-" || (exists && !fs::is_regular_file(status))) {
     llvm::raw_fd_ostream out(path, error);
     error = error ? error : writeTo(out, write);
-  } else if (exists) {
-    llvm::SmallString<128> file;
-    error = fs::real_path(path, file);
-    error = error ? error : replaceFile(file, status.permissions(), write);
-  } else {
-    error = replaceFile(path, std::nullopt, write);
+  } else if (exists || error == std::errc::no_such_file_or_directory) {
+    error = replaceFile(followLinks(path), exists ? std::optional(status.permissions()) : std::nullopt, write);
   }
   if (error)
     return "cannot write " + path.str() + ": " + error.message();

@@ -1,7 +1,8 @@
 // Rule-set loading for the CLI and the plugin. It is compiled once for both, because it holds every rule.
 #pragma once
 
-#include <irrewrite/config/rule_source.h>
+#include <irrewrite/config/rule_test.h>
+#include <irrewrite/language/rule_source.h>
 #include <irrewrite/strategy/rule_set.h>
 
 namespace irrewrite::tools {

@@ -105,9 +105,7 @@ private:
     if (!parameters || parameters->report.empty())
       return;
     Objection unwritten = writeFile(parameters->report, [&](llvm::raw_ostream &out) {
-      llvm::json::Array inputs;
-      inputs.push_back(toJson(module.getModuleIdentifier(), report, describeRefusals(report, module)));
-      writeReport(out, std::move(inputs));
+      writeReport(out, reportEntry(module.getModuleIdentifier(), report, describeRefusals(report, module)));
     });
     if (unwritten)
       diagnoseError(module.getContext(), *unwritten);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "irrewrite/config/ir_formats.h"
-#include "irrewrite/config/language/kinds.h"
+#include "irrewrite/config/language_kinds.h"
 #include "irrewrite/rules/coerce_web.h"
 #include "irrewrite/rules/legalize_access.h"
 #include "irrewrite/rules/private_array.h"
@@ -99,7 +99,7 @@ inline Kind privateArrayKind() {
                {{"vector", Options::Mode::Vector}, {"transposed", Options::Mode::Transposed}}),
            "Where arrays go. Default: vector."),
        key("max_bytes", &Options::maxBytes, formats::integer<uint64_t>(0, maxPrivateArrayBytes),
-           "Larger arrays stay. Default: 256 for vector, no limit for transposed."),
+           "Larger arrays stay. Default: 256 for vector, which takes at most 1 MiB; 1 GiB for transposed."),
        key("chunk_bytes", &Options::chunkBytes, formats::integer(1, 4096),
            "Transposed: the bytes that a lane has in a row. Default: 4."),
        key("lanes", &Options::lanes, formats::valueSource(), "Transposed: the number of lanes."),

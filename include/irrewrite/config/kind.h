@@ -2,8 +2,8 @@
 #pragma once
 
 #include "irrewrite/config/format.h"
-#include "irrewrite/config/language/expression.h"
-#include "irrewrite/config/rule_source.h"
+#include "irrewrite/language/expression.h"
+#include "irrewrite/language/rule_source.h"
 #include "irrewrite/strategy/rule_set.h"
 
 namespace irrewrite {

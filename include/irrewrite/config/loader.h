@@ -2,7 +2,7 @@
 #pragma once
 
 #include "irrewrite/config/builtin_kinds.h"
-#include "irrewrite/config/headers.h"
+#include "irrewrite/config/common_keys.h"
 #include "irrewrite/config/shipped_sets.h"
 
 #include <llvm/ADT/StringSet.h>

@@ -227,14 +227,15 @@
     {
       "name": "bfloat-abs", "kind": "pattern",
       "match": ["%old = call T @llvm.fabs(%a)"], "where": "element(T) == bfloat",
-      "types": {"W": "withElement(T, float)"},
-      "replace": ["%x = fpext %a to W", "%wide = call flags(%old) @llvm.fabs(%x)", "%r = fptrunc %wide to T"],
+      // By way of float, a signalling NaN would become quiet.
+      "types": {"W": "withElement(T, i16)"},
+      "replace": ["%bits = bitcast %a to W", "%rest = and %bits, 0x7fff", "%r = bitcast %rest to T"],
       "tests": [{"input": ["declare <2 x bfloat> @llvm.fabs.v2bf16(<2 x bfloat>)",
                            "define <2 x bfloat> @f(<2 x bfloat> %a) {",
                            "  %r = call <2 x bfloat> @llvm.fabs.v2bf16(<2 x bfloat> %a)",
                            "  ret <2 x bfloat> %r",
                            "}"],
-                 "has": ["@llvm.fabs.v2f32"]}]
+                 "has": ["and <2 x i16>", "32767"], "lacks": ["call"]}]
     },
     {
       "name": "widen-bools", "kind": "retype-web", "from": "i1", "to": "i32", "through": ["phi", "select"],
@@ -265,8 +266,8 @@
     {
       "name": "bitcast-web", "kind": "retype-web", "from": "T", "to": "U", "boundary": "free",
       "description": "Carries a web in the type that all its entries and exits cast from and to.",
-      // Vectors of bytes are what coerce-web takes webs out of.
-      "where": "!isVector(U) || bits(U) > 8",
+      // Vectors of bytes are what coerce-web takes webs out of, and no target can select an x86_amx.
+      "where": "(isInteger(U) || isFloat(U)) && (!isVector(U) || bits(U) > 8)",
       "pack": ["%out = bitcast %in to U"], "unpack": ["%out = bitcast %in to T"],
       "tests": [{"input": ["define float @f(i1 %c, float %x) {",
                            "  %bits = bitcast float %x to i32",

@@ -1,8 +1,8 @@
 // Which pattern rules can make work for which, as a Boost.Graph graph.
 #pragma once
 
-#include "irrewrite/config/language/program.h"
-#include "irrewrite/config/rule_source.h"
+#include "irrewrite/language/program.h"
+#include "irrewrite/language/rule_source.h"
 #include "irrewrite/strategy/rule_set.h"
 
 #include <boost/graph/adjacency_list.hpp>
@@ -33,11 +33,6 @@ private:
   using Line = language::Line;
   using Operand = language::Operand;
 
-  static const Line *lineOf(ArrayRef<Line> lines, const Operand &operand) {
-    const Line *line = llvm::find_if(lines, [&](const Line &each) { return each.result == operand.slot; });
-    return line == lines.end() ? nullptr : line;
-  }
-
   bool mayMatch(const Line &made, const Line &wanted, unsigned depth) const {
     const Operation &has = made.operation;
     const Operation &needs = wanted.operation;
@@ -60,8 +55,8 @@ private:
   }
 
   bool mayMatch(const Operand &made, const Operand &wanted, unsigned depth) const {
-    const Line *built = lineOf(maker.replace, made);
-    if (const Line *deeper = lineOf(taker.match, wanted))
+    const Line *built = lineOf(maker.replace, made.slot);
+    if (const Line *deeper = lineOf(taker.match, wanted.slot))
       return built ? built->operation.opcode == 0 || mayMatch(*built, *deeper, depth)
                    : made.kind == Operand::Kind::Named;
     if (taker.slots[wanted.slot].role == language::Slot::Role::Capture)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "irrewrite/graph/web_graph.h"
-#include "irrewrite/strategy/options.h"
+#include "irrewrite/strategy/observer.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,12 +1,12 @@
 // A web of addresses: which object each one points into, and at what offset, through GEPs, casts, phis and selects.
 #pragma once
 
-#include "irrewrite/pattern/gep_chain.h"
-#include "irrewrite/pattern/web.h"
+#include "irrewrite/pattern/index_factors.h"
+#include "irrewrite/pattern/web_facts.h"
+#include "irrewrite/pattern/web_finder.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/KnownBits.h>
 
 namespace irrewrite {
@@ -32,42 +32,8 @@ inline GepChain resolveSource(Value &source, const DataLayout &layout) {
   return gepChain(source, layout, [](const llvm::User &link, const GepChain &) { return isa<Constant>(link); });
 }
 
-/// Moves a constant factor out of a term's index, so that `gep i8, (i * 12 + 4)` has the stride 12.
-inline void extractFactor(LinearOffset &offset, LinearOffset::Term &term) {
-  namespace pm = llvm::PatternMatch;
-  Value *index = term.index;
-  if (!isa<llvm::BinaryOperator, llvm::SExtInst>(index))
-    return;
-  pm::match(index, pm::m_SExt(pm::m_Value(index)));
-  // Wrapping at the offset's own width is part of its arithmetic. Wrapping in a narrower index is not.
-  bool mayWrap = false;
-  auto commutesWithWidening = [&](Value *step) {
-    bool isExact = cast<llvm::OverflowingBinaryOperator>(step)->hasNoSignedWrap();
-    mayWrap |= !isExact;
-    return isExact || step->getType()->getIntegerBitWidth() >= offset.bits;
-  };
-  const APInt *addend = nullptr;
-  const APInt *factor = nullptr;
-  Value *product = index;
-  Value *inner = nullptr;
-  bool isOr = pm::match(index, pm::m_Or(pm::m_Value(product), pm::m_APInt(addend)));
-  if (!isOr && !(pm::match(index, pm::m_Add(pm::m_Value(product), pm::m_APInt(addend))) && commutesWithWidening(index)))
-    std::tie(product, addend) = std::pair(index, nullptr);
-  bool isShift = pm::match(product, pm::m_Shl(pm::m_Value(inner), pm::m_APInt(factor)));
-  if ((!isShift && !pm::match(product, pm::m_Mul(pm::m_Value(inner), pm::m_APInt(factor)))) ||
-      !factor->isStrictlyPositive() || !factor->ult(isShift ? 24 : 1 << 24) || term.stride >> 32 ||
-      !commutesWithWidening(product))
-    return;
-  uint64_t times = isShift ? uint64_t{1} << factor->getZExtValue() : factor->getZExtValue();
-  if (isOr && (addend->isNegative() || addend->uge(powerOfTwoFactor(times))))
-    return;
-  offset.add(addend ? addend->sextOrTrunc(64).getZExtValue() * term.stride : 0);
-  offset.mayWrap |= mayWrap || (addend && !isOr);
-  term = {inner, term.stride * times};
-}
-
 /// Adds what a member of an address web, other than a phi or select, adds to its operand.
-inline void advance(LinearOffset &offset, const Instruction &member, const DataLayout &layout) {
+inline void addMember(LinearOffset &offset, const Instruction &member, const DataLayout &layout) {
   size_t older = offset.terms.size();
   if (const auto *gep = dyn_cast<llvm::GEPOperator>(&member))
     offset.addGep(*gep, layout);
@@ -110,6 +76,9 @@ struct AddressFact {
   bool mayWrap = false;
   bool isMerged = false; ///< A phi or select chose between offsets.
 
+  /// What the address is aligned to, if its object is aligned to `start`.
+  Align alignment(Align start) const { return llvm::commonAlignment(start, std::gcd(magnitude(constant), stride)); }
+
   bool join(const AddressFact &other) {
     if (objects.empty() || other.objects.empty()) {
       *this = objects.empty() ? other : *this;
@@ -144,13 +113,6 @@ public:
     if (prefers32Bits &&
         llvm::all_of(web.members, [&](const WebNode &member) { return hasNarrowIndices(*member.instruction); }))
       bits = std::min(bits, 32U);
-    facts = solveFacts<AddressFact>(
-        web, [&](Value &source) { return of(source); },
-        [&](const Use &use, AddressFact fact) {
-          LinearOffset offset{bits, fact.constant, {}, fact.mayWrap};
-          advance(offset, userOf(use), layout);
-          return withOffset(std::move(fact), offset);
-        });
   }
 
   const Web &web;
@@ -160,9 +122,22 @@ public:
   /// `address` is a member or a source.
   AddressFact of(Value &address) const {
     if (std::optional<unsigned> member = web.indexOf(&address))
-      return facts[*member];
+      return solved()[*member];
     GepChain chain = source(address);
     return isa<llvm::UndefValue>(chain.base) ? AddressFact() : withOffset({{chain.base}}, chain.offset);
+  }
+
+  /// Whether what `member` computes flows into a phi or a select.
+  bool feedsMerge(const Instruction &member) const {
+    if (!mergeInputs) {
+      mergeInputs.emplace();
+      auto isNew = [&](const llvm::User &link, const GepChain &) { return mergeInputs->insert(&link).second; };
+      for (const WebNode &merge : web.members)
+        if (isa<PHINode, SelectInst>(merge.instruction))
+          for (Use &use : merge.uses())
+            gepChain(*use, layout, isNew);
+    }
+    return mergeInputs->count(&member);
   }
 
   GepChain source(Value &address) const {
@@ -173,6 +148,19 @@ public:
   }
 
 private:
+  /// On first use: a web without merges can be rebuilt without them.
+  ArrayRef<AddressFact> solved() const {
+    if (facts.empty())
+      facts = solveFacts<AddressFact>(
+          web, [&](Value &source) { return of(source); },
+          [&](const Use &use, AddressFact fact) {
+            LinearOffset offset{bits, fact.constant, {}, fact.mayWrap};
+            addMember(offset, userOf(use), layout);
+            return withOffset(std::move(fact), offset);
+          });
+    return facts;
+  }
+
   bool hasNarrowIndices(const Instruction &member) const {
     LinearOffset own;
     if (const auto *gep = dyn_cast<llvm::GEPOperator>(&member))
@@ -189,70 +177,8 @@ private:
     return fact;
   }
 
-  SmallVector<AddressFact, 4> facts;
-};
-
-/// Traces uses of an address web back to its sources. It passes each member once for each offset that is added after
-/// it, so tracing all sinks is linear even where thousands of objects meet.
-class OriginTracer {
-public:
-  struct Origin {
-    Value *object;
-    std::optional<int64_t> offset; ///< Nothing if it depends on run-time values.
-    Instruction *entersAt;
-  };
-
-  /// Without `tracksOffsets`, every offset is unknown.
-  OriginTracer(const Web &web, const DataLayout &layout, bool tracksOffsets)
-      : web(web), layout(layout), tracksOffsets(tracksOffsets), added(web.members.size()),
-        isBlurred(web.members.size()) {}
-
-  /// Reports the origins of `use` that no earlier trace has reported by the same way.
-  void trace(Use &use, function_ref<void(const Origin &)> report) {
-    SmallVector<std::pair<Use *, std::optional<int64_t>>, 8> pending{
-        {&use, tracksOffsets ? std::optional<int64_t>(0) : std::nullopt}};
-    while (!pending.empty()) {
-      auto [next, later] = pending.pop_back_val();
-      std::optional<unsigned> member = web.indexOf(*next);
-      if (!member) {
-        if (GepChain chain = resolveSource(**next, layout); !isa<llvm::UndefValue>(chain.base))
-          report({chain.base, sum(chain.offset, later), &userOf(*next)});
-      } else if (isNew(*member, later)) {
-        LinearOffset own{offsetBits(**next, layout), 0, {}};
-        advance(own, *web.members[*member].instruction, layout);
-        for (Use &operand : web.members[*member].uses())
-          pending.emplace_back(&operand, sum(own, later));
-      }
-    }
-  }
-
-  /// The constant offsets that are added between `member` and the traced uses.
-  ArrayRef<int64_t> offsetsAfter(const Value &member) const { return added[*web.indexOf(&member)]; }
-
-private:
-  /// A loop that steps a pointer would add offsets for ever.
-  static constexpr size_t maxOffsets = 64;
-
-  static std::optional<int64_t> sum(const LinearOffset &offset, std::optional<int64_t> later) {
-    return later && offset.isConstant() ? std::optional(offset.plus(*later).constant) : std::nullopt;
-  }
-
-  bool isNew(unsigned member, std::optional<int64_t> &later) {
-    if (later && llvm::is_contained(added[member], *later))
-      return false;
-    if (later && added[member].size() < maxOffsets) {
-      added[member].push_back(*later);
-      return true;
-    }
-    later.reset();
-    return !std::exchange(isBlurred[member], 1);
-  }
-
-  const Web &web;
-  const DataLayout &layout;
-  bool tracksOffsets;
-  std::vector<SmallVector<int64_t, 1>> added;
-  std::vector<char> isBlurred;
+  mutable std::vector<AddressFact> facts;
+  mutable std::optional<llvm::DenseSet<const Value *>> mergeInputs;
 };
 
 } // namespace irrewrite

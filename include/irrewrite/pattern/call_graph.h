@@ -1,10 +1,9 @@
 // Who calls whom.
 #pragma once
 
-#include "irrewrite/support/llvm.h"
+#include "irrewrite/support/instructions.h"
 
 #include <llvm/ADT/SCCIterator.h>
-#include <llvm/IR/InstIterator.h>
 
 #include <deque>
 
@@ -14,6 +13,15 @@ namespace irrewrite {
 inline CallBase *asDirectCall(const Use &use) {
   auto *call = dyn_cast<CallBase>(use.getUser());
   return call && call->isCallee(&use) && call->getCalledFunction() ? call : nullptr;
+}
+
+/// The parameter that `use` is passed to, if the callee is defined here.
+inline Argument *parameterOf(const Use &use) {
+  auto *call = dyn_cast<CallBase>(use.getUser());
+  Function *callee = call && call->isArgOperand(&use) ? call->getCalledFunction() : nullptr;
+  return callee && !callee->isDeclaration() && use.getOperandNo() < callee->arg_size()
+             ? callee->getArg(use.getOperandNo())
+             : nullptr;
 }
 
 /// Whether `function` may be reached other than by a direct call in its module or by its exported name.
@@ -42,22 +50,23 @@ template <> struct llvm::GraphTraits<irrewrite::CallNode *> {
 
 namespace irrewrite {
 
-/// The calls among the definitions that `includes` accepts. An indirect call may reach each whose address is taken.
-/// The module is taken to be the whole program, which is where this differs from llvm::CallGraph.
+/// The calls among the definitions that `includes`, if given, accepts. An indirect call may reach each whose address is
+/// taken. The module is taken to be the whole program, which is where this differs from llvm::CallGraph.
 class CallGraph {
 public:
-  CallGraph(Module &module, function_ref<bool(const Function &)> includes) {
+  CallGraph(Module &module, function_ref<bool(const Function &)> includes = nullptr) {
     CallNode root{nullptr, {&indirect}};
     for (Function &function : module)
-      if (!function.isDeclaration() && includes(function))
+      if (!function.isDeclaration() && (!includes || includes(function)))
         root.callees.push_back(byFunction[&function] = &nodes.emplace_back(CallNode{&function, {}}));
     for (CallNode &node : nodes) {
       if (isAddressTaken(*node.function))
         indirect.callees.push_back(&node);
-      for (Instruction &instruction : llvm::instructions(*node.function))
-        if (auto *call = dyn_cast<CallBase>(&instruction); call && !call->isInlineAsm())
-          if (CallNode *callee = call->getCalledFunction() ? find(*call->getCalledFunction()) : &indirect)
-            node.callees.push_back(callee);
+      forEachInstruction<CallBase>(*node.function, [&](CallBase &call) {
+        CallNode *callee = call.getCalledFunction() ? find(*call.getCalledFunction()) : &indirect;
+        if (callee && !call.isInlineAsm())
+          node.callees.push_back(callee);
+      });
     }
     for (auto group = llvm::scc_begin(&root); !group.isAtEnd(); ++group) {
       if (group->front() == &root)
@@ -82,31 +91,5 @@ private:
   DenseMap<const Function *, CallNode *> byFunction;
   std::vector<std::vector<CallNode *>> groups;
 };
-
-/// Gives each function a frame of `sizeOf` bytes that overlaps none of its callers', and returns where each starts.
-/// Recursive functions must have none.
-inline DenseMap<const Function *, uint64_t> stackFrames(const CallGraph &graph,
-                                                        function_ref<uint64_t(const Function &)> sizeOf) {
-  DenseMap<const CallNode *, uint64_t> above;
-  DenseMap<const Function *, uint64_t> starts;
-  uint64_t floor = 0;
-  uint64_t top = 0;
-  for (const std::vector<CallNode *> &group : llvm::reverse(graph.calleesFirst())) {
-    // A function whose address is known may be called back from anywhere.
-    if (llvm::is_contained(group, &graph.indirect))
-      floor = top;
-    uint64_t start = floor;
-    for (const CallNode *node : group)
-      start = std::max(start, above.lookup(node));
-    for (const CallNode *node : group) {
-      uint64_t end = start + (node->function ? sizeOf(*node->function) : 0);
-      starts[node->function] = start;
-      top = std::max(top, end);
-      for (const CallNode *callee : node->callees)
-        above[callee] = std::max(above.lookup(callee), end);
-    }
-  }
-  return starts;
-}
 
 } // namespace irrewrite

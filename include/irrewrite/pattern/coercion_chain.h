@@ -4,7 +4,7 @@
 //   %v = bitcast i24 %t to <3 x i8>      origin %w; its low 24 bits survive
 #pragma once
 
-#include "irrewrite/support/llvm.h"
+#include "irrewrite/support/cycles.h"
 
 namespace irrewrite {
 
@@ -22,8 +22,7 @@ inline CoercionChain coercionChain(Value &value, const Type *until = nullptr) {
   CoercionChain chain{&value, bitsOf(value), {}};
   while (auto *link = dyn_cast<llvm::CastInst>(chain.origin)) {
     bool resizes = isa<llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst>(link) && link->getType()->isIntegerTy();
-    bool isCycle = !chain.casts.empty() && chain.casts[chain.casts.size() / 2] == link;
-    if (link->getType() == until || isCycle || !(resizes || isa<llvm::BitCastInst>(link)))
+    if (link->getType() == until || closesCycle(chain.casts, *link) || !(resizes || isa<llvm::BitCastInst>(link)))
       break;
     chain.casts.push_back(link);
     chain.origin = link->getOperand(0);

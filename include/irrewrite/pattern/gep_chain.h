@@ -2,25 +2,15 @@
 // However the chain is typed or split, one address has one form.
 #pragma once
 
+#include "irrewrite/support/arithmetic.h"
 #include "irrewrite/support/compat.h"
+#include "irrewrite/support/cycles.h"
 
 #include <llvm/IR/Operator.h>
 
 #include <numeric>
 
 namespace irrewrite {
-
-inline uint64_t magnitude(int64_t number) {
-  return number < 0 ? 0 - static_cast<uint64_t>(number) : static_cast<uint64_t>(number);
-}
-
-inline uint64_t powerOfTwoFactor(uint64_t number) { return number & (0 - number); }
-
-/// `number` modulo `modulus`, never negative.
-inline uint64_t floorMod(int64_t number, uint64_t modulus) {
-  uint64_t rest = magnitude(number) % modulus;
-  return number < 0 && rest ? modulus - rest : rest;
-}
 
 /// `constant + sum(index * stride)` in arithmetic of `bits` bits. Each index is sign-extended or truncated to that.
 struct LinearOffset {
@@ -100,6 +90,9 @@ struct GepChain {
   SmallVector<llvm::User *, 4> links; ///< From the address back towards `base`.
 };
 
+/// For code that looks at the chain of every address, and so has to stop somewhere to stay linear.
+inline bool isWithinReach(const llvm::User & /*link*/, const GepChain &soFar) { return soFar.links.size() < 16; }
+
 /// Follows `address` back through GEPs and pointer casts, instructions and constants alike, for as long as
 /// `follows` allows. To resolve every address of a long chain, use an address web: this is linear in each call.
 inline GepChain gepChain(Value &address, const DataLayout &layout,
@@ -108,8 +101,7 @@ inline GepChain gepChain(Value &address, const DataLayout &layout,
   chain.offset.bits = offsetBits(address, layout);
   while (isa<llvm::GEPOperator>(chain.base) || isPointerCast(*chain.base)) {
     auto &link = cast<llvm::User>(*chain.base);
-    // Unreachable code can form a cycle. Comparing with the link half way back finds it in linear time.
-    if ((!chain.links.empty() && chain.links[chain.links.size() / 2] == &link) || (follows && !follows(link, chain)))
+    if (closesCycle(chain.links, link) || (follows && !follows(link, chain)))
       break;
     if (const auto *gep = dyn_cast<llvm::GEPOperator>(&link); gep && !chain.offset.addGep(*gep, layout))
       break;

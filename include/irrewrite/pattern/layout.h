@@ -71,6 +71,11 @@ inline Objection checkNestedTypes(Type *type, function_ref<Objection(Type *)> ch
   return std::nullopt;
 }
 
+/// Also true for a type that is nested too deep.
+inline bool anyNestedType(Type *type, function_ref<bool(Type *)> test) {
+  return checkNestedTypes(type, [&](Type *inner) { return test(inner) ? Objection("") : std::nullopt; }).has_value();
+}
+
 /// Why `type` has no fixed layout to work with, if it has none.
 inline Objection checkLayout(Type *type) {
   return checkNestedTypes(type, [](Type *inner) -> Objection {
@@ -86,6 +91,8 @@ inline Objection checkLayout(Type *type) {
 
 /// Why a value of `type` cannot be taken apart, if it cannot.
 inline Objection checkSplittable(Type *type, const DataLayout &layout) {
+  if (type->isIntOrPtrTy() || type->isFloatingPointTy())
+    return std::nullopt;
   if (Objection objection = checkLayout(type))
     return objection;
   // Each inner type is checked too, since the size of the whole may have overflowed.
@@ -110,14 +117,16 @@ inline Objection checkHasBits(Type *type, const DataLayout &layout) {
 
 /// The scalar type of all leaves of `type`, or null if they differ or there is none.
 inline Type *commonScalar(Type *type) {
+  if (!type->isAggregateType())
+    return type->getScalarType();
   Type *common = nullptr;
-  auto check = [&](Type *inner) {
+  auto differs = [&](Type *inner) {
     if (inner->isAggregateType())
-      return Objection();
-    Type *earlier = std::exchange(common, inner->getScalarType());
-    return !earlier || earlier == common ? Objection() : "";
+      return false;
+    common = common ? common : inner->getScalarType();
+    return common != inner->getScalarType();
   };
-  return checkNestedTypes(type, check) ? nullptr : common;
+  return anyNestedType(type, differs) ? nullptr : common;
 }
 
 /// A type for `length` bytes from `begin` of a value of `whole`: itself or some of its scalars if they fit, else
@@ -134,8 +143,7 @@ inline Type *typeForPart(Type *whole, uint64_t begin, uint64_t length, const Dat
 
 /// Whether some value in `type` leaves bits of its last byte unused, as an i4 does.
 inline bool hasSpareBits(Type *type, const DataLayout &layout) {
-  auto check = [&](Type *inner) { return layout.typeSizeEqualsStoreSize(inner) ? Objection() : ""; };
-  return checkNestedTypes(type, check).has_value();
+  return anyNestedType(type, [&](Type *inner) { return !layout.typeSizeEqualsStoreSize(inner); });
 }
 
 /// Visits the scalars and vectors of `type` in address order, each with its path of indices.

@@ -8,6 +8,7 @@
 // Every node is a capture, and a node that is used twice stands for one value.
 #pragma once
 
+#include "irrewrite/pattern/constants.h"
 #include "irrewrite/pattern/gep_chain.h"
 #include "irrewrite/pattern/operation.h"
 
@@ -85,23 +86,6 @@ struct Mismatch {
   std::string expectation;
   size_t matchedNodes = 0;
 };
-
-/// The integer that `value` is, or that all its lanes are. A splat with a poison lane is none.
-inline const APInt *integerConstant(const Value &value) {
-  if (const auto *integer = dyn_cast<ConstantInt>(&value))
-    return &integer->getValue();
-  if (!isa<Constant>(value) || !value.getType()->isVectorTy())
-    return nullptr;
-  const auto *lane = dyn_cast_or_null<ConstantInt>(cast<Constant>(value).getSplatValue());
-  return lane ? &lane->getValue() : nullptr;
-}
-
-/// The signed number `literal` in `bits` bits, if it fits as a signed or an unsigned number.
-inline std::optional<APInt> fitLiteral(const APInt &literal, unsigned bits) {
-  if ((literal.isNegative() ? literal.getSignificantBits() : literal.getActiveBits()) > bits)
-    return std::nullopt;
-  return literal.sextOrTrunc(bits);
-}
 
 /// Depth-first search over a stack of goals. Undoing a choice is popping what it pushed.
 class NodeMatcher {
@@ -297,14 +281,13 @@ inline Node address(std::vector<Node> operands, bool isInBounds = false) {
   NodeData data = *op(Instruction::GetElementPtr, std::move(operands));
   data.view = [terms = data.operands.size() / 4, isInBounds](Value &value,
                                                              function_ref<bool(ArrayRef<Value *>)> accept) {
-    constexpr size_t maxLinks = 16;
     const auto *last = dyn_cast<Instruction>(&value);
     if (!last)
       return false;
     const DataLayout &layout = last->getModule()->getDataLayout();
-    for (size_t most = maxLinks; most > 0; --most) {
+    for (size_t most = SIZE_MAX; most > 0; --most) {
       GepChain chain = gepChain(value, layout, [&](const llvm::User &link, const GepChain &so) {
-        return so.links.size() < most && isa<llvm::GEPOperator>(link);
+        return so.links.size() < most && isWithinReach(link, so) && isa<llvm::GEPOperator>(link);
       });
       if (chain.links.empty())
         return false;

@@ -1,7 +1,7 @@
 // What an instruction does, apart from its operands and types. Patterns match one, and `emit` builds one.
 #pragma once
 
-#include "irrewrite/pattern/places.h"
+#include "irrewrite/pattern/accesses.h"
 #include "irrewrite/support/compat.h"
 
 #include <llvm/IR/Operator.h>
@@ -54,6 +54,21 @@ inline constexpr std::array<Flag, 17> allFlags{{{"nuw", Flag::NoUnsignedWrap},
                                                 {"afn", Flag::Approximate},
                                                 {"reassoc", Flag::Reassociate},
                                                 {"fast", Flag::Fast}}};
+
+struct FastMathFlag {
+  unsigned bit;
+  bool (Instruction::*has)() const;
+  void (Instruction::*set)(bool);
+};
+
+inline constexpr std::array<FastMathFlag, 7> fastMathFlags{
+    {{Flag::NoNaNs, &Instruction::hasNoNaNs, &Instruction::setHasNoNaNs},
+     {Flag::NoInfs, &Instruction::hasNoInfs, &Instruction::setHasNoInfs},
+     {Flag::NoSignedZeros, &Instruction::hasNoSignedZeros, &Instruction::setHasNoSignedZeros},
+     {Flag::Reciprocal, &Instruction::hasAllowReciprocal, &Instruction::setHasAllowReciprocal},
+     {Flag::Contract, &Instruction::hasAllowContract, &Instruction::setHasAllowContract},
+     {Flag::Approximate, &Instruction::hasApproxFunc, &Instruction::setHasApproxFunc},
+     {Flag::Reassociate, &Instruction::hasAllowReassoc, &Instruction::setHasAllowReassoc}}};
 
 /// The flags that mean something on `opcode`.
 inline unsigned flagsFor(unsigned opcode) {
@@ -114,20 +129,10 @@ inline unsigned flagsOf(const Instruction &instruction) {
   note(Flag::Volatile, !isa<CallBase>(instruction) && instruction.isVolatile());
   note(Flag::Atomic, isa<LoadInst, StoreInst>(instruction) && instruction.isAtomic());
   if (isa<llvm::FPMathOperator>(instruction)) {
-    llvm::FastMathFlags fast = instruction.getFastMathFlags();
-    unsigned flag = Flag::NoNaNs;
-    for (bool isSet : {fast.noNaNs(), fast.noInfs(), fast.noSignedZeros(), fast.allowReciprocal(), fast.allowContract(),
-                       fast.approxFunc(), fast.allowReassoc()})
-      note(std::exchange(flag, flag << 1), isSet);
+    for (const FastMathFlag &flag : fastMathFlags)
+      note(flag.bit, (instruction.*flag.has)());
   }
   return flags;
-}
-
-/// The ordering of a load, a store or an atomicrmw.
-inline llvm::AtomicOrdering orderingOf(const Instruction &access) {
-  if (const auto *update = dyn_cast<llvm::AtomicRMWInst>(&access))
-    return update->getOrdering();
-  return isa<LoadInst>(access) ? cast<LoadInst>(access).getOrdering() : cast<StoreInst>(access).getOrdering();
 }
 
 inline bool isOrderingFor(unsigned opcode, llvm::AtomicOrdering ordering) {

@@ -19,10 +19,10 @@ public:
       for (llvm::User *user : constant->users()) {
         if (auto *instruction = dyn_cast<Instruction>(user))
           functions.insert(instruction->getFunction());
-        else if (auto *global = dyn_cast<llvm::GlobalValue>(user))
-          holders.insert(global);
-        else
+        else if (!isa<llvm::GlobalValue>(user))
           pending.push_back(cast<Constant>(user));
+        else if (!onlyNames(*cast<llvm::GlobalValue>(user)))
+          holders.insert(cast<llvm::GlobalValue>(user));
       }
     }
   }
@@ -34,6 +34,8 @@ public:
 
   /// Whether an initialiser, an aliasee or the like mentions a symbol.
   bool areHeldBy(const llvm::GlobalValue &global) const { return holders.count(&global); }
+
+  bool areHeld() const { return !holders.empty(); }
 
   /// The operands in `function` that mention a symbol, in program order.
   std::vector<Use *> in(Function &function) const {
@@ -47,6 +49,12 @@ public:
   }
 
 private:
+  /// Lists and annotations, from which the program cannot get an address.
+  static bool onlyNames(const llvm::GlobalValue &global) {
+    return global.getName() == "llvm.used" || global.getName() == "llvm.compiler.used" ||
+           (global.getName().starts_with("llvm.") && global.getSection() == "llvm.metadata");
+  }
+
   llvm::DenseSet<const Constant *> constants;
   llvm::DenseSet<const Function *> functions;
   llvm::DenseSet<const llvm::GlobalValue *> holders;

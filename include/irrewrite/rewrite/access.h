@@ -1,6 +1,7 @@
 // Loads and stores that stand in for an existing one, or for part of it.
 #pragma once
 
+#include "irrewrite/pattern/accesses.h"
 #include "irrewrite/rewrite/pieces.h"
 
 namespace irrewrite {

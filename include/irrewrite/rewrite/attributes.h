@@ -15,16 +15,21 @@ public:
   /// call sites and its callers too.
   void hasNewEffects(Function &function, Rewriter &rewriter) {
     SmallVector<Function *, 8> pending{&function};
+    auto repair = [&](auto &holder) {
+      llvm::AttributeList attributes = weakened(holder.getAttributes(), holder.arg_size(), holder.getContext());
+      if (attributes != holder.getAttributes())
+        rewriter.noteGlobalChange();
+      holder.setAttributes(attributes);
+    };
     auto repairCall = [&](CallBase &call) {
-      call.setAttributes(weakened(call.getAttributes(), call.arg_size(), call.getContext()));
+      repair(call);
       pending.push_back(call.getFunction());
     };
     while (!pending.empty()) {
       Function &next = *pending.pop_back_val();
       if (!repaired.insert(&next).second)
         continue;
-      rewriter.noteGlobalChange();
-      next.setAttributes(weakened(next.getAttributes(), next.arg_size(), next.getContext()));
+      repair(next);
       for (Use &use : next.uses())
         if (CallBase *call = asDirectCall(use))
           repairCall(*call);
@@ -44,11 +49,9 @@ private:
         attributes = attributes.removeFnAttribute(context, attribute.getKindAsString());
     for (auto kind : {llvm::Attribute::Memory, llvm::Attribute::Speculatable})
       attributes = attributes.removeFnAttribute(context, kind);
-    // By name, because not every LLVM has them all.
-    for (const char *name : {"readnone", "readonly", "writeonly", "initializes"})
-      if (auto kind = llvm::Attribute::getAttrKindFromName(name); kind != llvm::Attribute::None)
-        for (unsigned argument = 0; argument < arguments; ++argument)
-          attributes = attributes.removeParamAttribute(context, argument, kind);
+    for (llvm::Attribute::AttrKind kind : compat::parameterAccessAttributes)
+      for (unsigned argument = 0; argument < arguments; ++argument)
+        attributes = attributes.removeParamAttribute(context, argument, kind);
     return attributes;
   }
 

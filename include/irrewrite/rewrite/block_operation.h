@@ -1,4 +1,5 @@
 // memcpy, memmove and memset as plain accesses.
+// LLVM's LowerMemIntrinsics takes its types from the target, and moves the rest in bytes, which may not be legal.
 #pragma once
 
 #include "irrewrite/pattern/cover.h"
@@ -8,15 +9,6 @@
 #include <llvm/Support/KnownBits.h>
 
 namespace irrewrite {
-
-inline llvm::MemIntrinsic *asBlockOperation(Value &value) {
-  return isa<llvm::MemSetInst, llvm::MemTransferInst>(value) ? &cast<llvm::MemIntrinsic>(value) : nullptr;
-}
-
-inline std::optional<uint64_t> constantLength(const llvm::MemIntrinsic &operation) {
-  const auto *length = dyn_cast<ConstantInt>(operation.getLength());
-  return length ? std::optional(length->getLimitedValue()) : std::nullopt;
-}
 
 /// A value of `type` with `byte` in each of its bytes.
 inline Value *repeatByte(Value *byte, Type *type, Rewriter &rewriter) {

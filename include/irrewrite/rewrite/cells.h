@@ -12,10 +12,7 @@ struct Cell {
   Type *type;
   /// If not 0, only this many bytes from `begin` on are meant, and only run time knows where in the cell they are.
   uint64_t floatingBytes = 0;
-
-  bool operator==(const Cell &other) const {
-    return begin == other.begin && type == other.type && floatingBytes == other.floatingBytes;
-  }
+  unsigned number = 0; ///< For the storage's own use.
 
   /// Whether a store of `size` bytes leaves some of this cell as it is.
   bool isPartOf(uint64_t size, const DataLayout &layout) const {

@@ -83,13 +83,8 @@ inline void setFlags(Instruction &instruction, unsigned flags) {
   if (flags & flagsFor(instruction.getOpcode()) & (Flag::Disjoint | Flag::NonNegative | Flag::SameSign))
     compat::setOwnFlag(instruction);
   if (isa<llvm::FPMathOperator>(instruction)) {
-    llvm::FastMathFlags fast;
-    unsigned flag = Flag::NoNaNs;
-    using Fast = llvm::FastMathFlags;
-    for (auto set : {&Fast::setNoNaNs, &Fast::setNoInfs, &Fast::setNoSignedZeros, &Fast::setAllowReciprocal,
-                     &Fast::setAllowContract, &Fast::setApproxFunc, &Fast::setAllowReassoc})
-      (fast.*set)(flags & std::exchange(flag, flag << 1));
-    instruction.copyFastMathFlags(fast);
+    for (const FastMathFlag &flag : fastMathFlags)
+      (instruction.*flag.set)(flags & flag.bit);
   }
 }
 

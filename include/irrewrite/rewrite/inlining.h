@@ -21,19 +21,54 @@ inline Objection checkInlinable(const CallNode &callee) {
   return viable.isSuccess() ? Objection() : viable.getFailureReason();
 }
 
-/// The conditions on which llvm::InlineFunction gives up.
+/// Whether the code of both can stand in one function.
+inline bool canShareBody(const Function &first, const Function &second) {
+  return (!first.hasPersonalityFn() || !second.hasPersonalityFn() ||
+          first.getPersonalityFn() == second.getPersonalityFn()) &&
+         (!first.hasGC() || !second.hasGC() || first.getGC() == second.getGC());
+}
+
+/// The conditions on which llvm::InlineFunction gives up, or leaves convergent calls with and without tokens.
 inline Objection checkCallSite(const CallBase &call) {
   const Function &caller = *call.getFunction();
-  const Function &callee = *call.getCalledFunction();
-  bool samePersonality = !callee.hasPersonalityFn() || !caller.hasPersonalityFn() ||
-                         callee.getPersonalityFn() == caller.getPersonalityFn();
-  bool sameCollector = !callee.hasGC() || !caller.hasGC() || callee.getGC() == caller.getGC();
-  bool losesStrictness =
-      callee.hasFnAttribute(llvm::Attribute::StrictFP) && !caller.hasFnAttribute(llvm::Attribute::StrictFP);
-  if (samePersonality && sameCollector && !losesStrictness && !call.hasOperandBundles() && !isa<llvm::CallBrInst>(call))
-    return std::nullopt;
-  return "a call of it has operand bundles, or its caller has another personality, collector or floating-point mode";
+  Function &callee = *call.getCalledFunction();
+  if (!canShareBody(caller, callee) ||
+      (callee.hasFnAttribute(llvm::Attribute::StrictFP) && !caller.hasFnAttribute(llvm::Attribute::StrictFP)))
+    return "its caller has another personality, collector or floating-point mode";
+  unsigned tokens = call.countOperandBundlesOfType(convergenceBundle);
+  if (call.getNumOperandBundles() > tokens || isa<llvm::CallBrInst>(call))
+    return "a call of it has operand bundles, or is a callbr";
+  if (entryToken(callee) ? tokens == 0 : tokens != 0 && hasConvergentCall(callee))
+    return "only one of it and its call has a convergence token";
+  return std::nullopt;
 }
+
+/// Calls that have been checked, and whose callees together stay within the limit on growth.
+class InlineBudget {
+public:
+  Objection admit(const CallBase &call, const CallNode &callee) {
+    if (admits(call))
+      return std::nullopt;
+    auto [known, isNew] = callees.try_emplace(&callee);
+    auto &[objection, size] = known->second;
+    if (isNew)
+      known->second = {checkInlinable(callee), instructionCount(*callee.function)};
+    if (Objection first = objection ? objection : checkCallSite(call))
+      return first;
+    growth += size;
+    if (growth > maxInlinedInstructions)
+      return "the module would grow by more than " + std::to_string(maxInlinedInstructions) + " instructions";
+    calls.insert(&call);
+    return std::nullopt;
+  }
+
+  bool admits(const Instruction &call) const { return calls.count(&call); }
+
+private:
+  DenseMap<const CallNode *, std::pair<Objection, uint64_t>> callees; ///< With each one's size.
+  llvm::SmallPtrSet<const Instruction *, 8> calls;
+  uint64_t growth = 0;
+};
 
 /// Inlines checked `calls`, given in program order, and then the calls in their bodies that `goesOn` accepts.
 inline void inlineCalls(std::vector<CallBase *> calls, Rewriter &rewriter,
@@ -85,14 +120,28 @@ public:
     DenseMap<const CallNode *, uint64_t> sizes;
     for (const std::vector<CallNode *> &group : graph.calleesFirst())
       for (CallNode *node : group) {
-        uint64_t size = node->function ? sizeOf(*node->function) : 0;
+        uint64_t size = node->function ? instructionCount(*node->function) : 0;
         for (const CallNode *callee : node->callees)
           size = llvm::SaturatingAdd(size, sizes.lookup(callee));
         sizes[node] = size;
       }
-    for (Function *function : inlined)
+    // A host takes on the personality and the collector of what it takes in.
+    auto firstThat = [&](bool (Function::*has)() const) {
+      auto found = llvm::find_if(inlined, std::mem_fn(has));
+      return found == inlined.end() ? inlined[0] : *found;
+    };
+    std::array models{firstThat(&Function::hasPersonalityFn), firstThat(&Function::hasGC)};
+    auto fitsAll = [&](const Function *function) {
+      return llvm::all_of(models, [&](const Function *model) { return canShareBody(*model, *function); });
+    };
+    bool fitHosts = llvm::all_of(hosts, fitsAll);
+    for (Function *function : inlined) {
       if (const CallNode *node = graph.find(*function); Objection objection = check(*node, sizes[node]))
         refusals.push_back({function, *objection});
+      else if ((function->hasPersonalityFn() || function->hasGC()) && !(fitHosts && fitsAll(function)))
+        refusals.push_back(
+            {function, "another function that is inlined, or takes one in, has another personality or collector"});
+    }
     return refusals;
   }
 

@@ -7,8 +7,6 @@
 
 namespace irrewrite {
 
-inline Value *accessedAddress(Instruction &access) { return access.getOperand(isa<StoreInst>(access) ? 1 : 0); }
-
 /// `operation` with the volatility and ordering of the access `model`, unless it states its own.
 inline Operation orderedLike(Operation operation, Instruction &model) {
   operation.flags |= model.isVolatile() ? Flag::Volatile : 0U;
@@ -22,19 +20,19 @@ inline Operation orderedLike(Operation operation, Instruction &model) {
 /// The alignment of `address`, given the access `model`.
 inline Align alignmentLike(Value &address, Instruction &model, const DataLayout &layout) {
   Value *old = accessedAddress(model);
-  auto isNear = [](const llvm::User &, const GepChain &chain) { return chain.links.size() < 16; };
   for (auto [from, to] : {std::pair(&address, old), {old, &address}}) {
     // A freeze of an address that was accessed changes nothing.
     Value *target = isa<llvm::FreezeInst>(to) ? cast<Instruction>(to)->getOperand(0) : to;
-    GepChain chain = gepChain(
-        *from, layout, [&](const llvm::User &link, const GepChain &so) { return &link != target && isNear(link, so); });
+    GepChain chain = gepChain(*from, layout, [&](const llvm::User &link, const GepChain &so) {
+      return &link != target && isWithinReach(link, so);
+    });
     if (chain.base == target ||
         (isa<llvm::FreezeInst>(chain.base) && cast<Instruction>(chain.base)->getOperand(0) == target))
       return llvm::commonAlignment(accessAlign(model),
                                    std::gcd(magnitude(chain.offset.constant), chain.offset.commonStride()));
   }
-  GepChain own = gepChain(address, layout, isNear);
-  GepChain other = gepChain(*old, layout, isNear);
+  GepChain own = gepChain(address, layout, isWithinReach);
+  GepChain other = gepChain(*old, layout, isWithinReach);
   bool areRelated = own.base == other.base && own.offset.isConstant() && other.offset.isConstant();
   return areRelated ? llvm::commonAlignment(accessAlign(model),
                                             own.offset.plus(0 - static_cast<uint64_t>(other.offset.constant)).constant)

@@ -15,12 +15,6 @@ inline Value *multiply(Value *value, uint64_t factor, Builder &builder) {
   return factor == 1 ? value : builder.CreateMul(value, builder.getInt(wrapped));
 }
 
-inline int64_t floorDivide(int64_t number, uint64_t divisor) {
-  uint64_t quotient =
-      number < 0 ? 0 - ((magnitude(number) - 1) / divisor + 1) : static_cast<uint64_t>(number) / divisor;
-  return static_cast<int64_t>(quotient);
-}
-
 /// `offset / unit`, rounded down, for an offset whose strides are all multiples of `unit`. It wraps as the offset does.
 inline Value *inUnits(const LinearOffset &offset, uint64_t unit, Builder &builder) {
   IntegerType *type = builder.getIntNTy(offset.bits);
@@ -73,7 +67,7 @@ public:
 
   LinearOffset step(Instruction &member, ArrayRef<LinearOffset> operands, Rewriter &rewriter) override {
     LinearOffset offset = operands[0];
-    advance(offset, member, facts.layout);
+    addMember(offset, member, facts.layout);
     // Few terms keep a long chain linear.
     sortHighestFirst(offset.terms, [](const auto &term) { return term.stride; });
     for (size_t i = offset.terms.size(); i-- > 1;) {

@@ -27,8 +27,8 @@ public:
   void put(uint64_t offset, Value *value) {
     if (!value->getType()->isAggregateType())
       return putRange(offset, value, 0, sizeOf(value->getType()));
-    llvm::SmallDenseSet<uint64_t, 8> known;
-    putLeaves(offset, value, known);
+    Progress progress;
+    putLeaves(offset, value, progress);
   }
 
   /// Like `put`, for a value that was just loaded. Memory that is read in other pieces is taken to hold no poison.
@@ -73,25 +73,30 @@ private:
     Value *frozen = nullptr;
   };
 
+  struct Progress {
+    llvm::SmallDenseSet<uint64_t, 8> leaves;
+    llvm::SmallDenseSet<std::pair<uint64_t, Value *>, 8> values;
+  };
+
   uint64_t sizeOf(Type *type) const { return storeSize(type, layout); }
   IntegerType *integerOf(uint64_t bytes) const { return builder.getIntNTy(bytes * 8); }
   Type *vectorOf(uint64_t bytes, uint64_t lane) const { return FixedVectorType::get(integerOf(lane), bytes / lane); }
   uint64_t grainOf(Type *type) const { return laneSize(type, layout) ? laneSize(type, layout) : sizeOf(type); }
 
   /// Looks through insertvalue, latest first, so that what was just put together is not taken apart again.
-  void putLeaves(uint64_t offset, Value *value, llvm::SmallDenseSet<uint64_t, 8> &known) {
-    llvm::SmallPtrSet<Value *, 8> seen;
-    for (; isa<llvm::InsertValueInst>(value) && seen.insert(value).second;
-         value = cast<Instruction>(value)->getOperand(0)) {
+  void putLeaves(uint64_t offset, Value *value, Progress &done) {
+    for (; isa<llvm::InsertValueInst>(value); value = cast<Instruction>(value)->getOperand(0)) {
+      if (!done.values.insert({offset, value}).second)
+        return;
       Piece field{offset, value->getType()};
       for (unsigned index : cast<llvm::InsertValueInst>(value)->indices()) {
         Piece child = childOf(field.type, index, layout);
         field = {field.offset + child.offset, child.type};
       }
-      putLeaves(field.offset, cast<Instruction>(value)->getOperand(1), known);
+      putLeaves(field.offset, cast<Instruction>(value)->getOperand(1), done);
     }
     forEachLeaf({offset, value->getType()}, layout, [&](Piece leaf, ArrayRef<unsigned> path) {
-      if (known.insert(leaf.offset).second)
+      if (done.leaves.insert(leaf.offset).second)
         putRange(leaf.offset, path.empty() ? value : builder.CreateExtractValue(value, path), 0, sizeOf(leaf.type));
     });
   }

@@ -8,7 +8,6 @@
 #include "irrewrite/rewrite/emit.h"
 
 #include <llvm/ADT/SmallBitVector.h>
-#include <llvm/IR/ValueHandle.h>
 
 namespace irrewrite {
 
@@ -242,7 +241,7 @@ private:
       if (Value *shown = old.isUsedByMetadata() ? representation.debugValue(old, *rebuilt[member]) : nullptr)
         compat::forEachDebugUser(old, [&](auto &user) { user.replaceVariableLocationOp(&old, shown); });
     }
-    for (auto &[sink, replacement] : replaced) {
+    for (auto [sink, replacement] : replaced) {
       if (replacement && !sink->getType()->isVoidTy())
         rewriter.replace(*sink, replacement);
       else
@@ -271,7 +270,7 @@ private:
   SmallVector<std::pair<PHINode *, PHINode *>, 4> phis;
   llvm::SmallDenseMap<Value *, Carried, 4> entered;
   llvm::SmallDenseMap<std::pair<Value *, BasicBlock *>, Value *, 4> restored, restoredAtEnd;
-  SmallVector<std::pair<Instruction *, llvm::WeakTrackingVH>, 8> replaced;
+  SmallVector<std::pair<Instruction *, Value *>, 8> replaced;
 };
 
 /// Rebuilds `web`, which must have no blocker, and erases its old members.

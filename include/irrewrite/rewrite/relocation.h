@@ -9,7 +9,7 @@ namespace irrewrite {
 /// What `Relocation` can do with a use of an address, and why not otherwise.
 inline Objection checkRelocatable(const Use &use, uint64_t objectSize, const DataLayout &layout) {
   Instruction &user = userOf(use);
-  if (user.isLifetimeStartOrEnd() || isa<llvm::AssumeInst, llvm::ICmpInst>(user))
+  if (isMarker(user) || isa<llvm::ICmpInst>(user))
     return std::nullopt;
   const llvm::MemIntrinsic *block = asBlockOperation(user);
   if (!isAccessedThrough(use))
@@ -52,7 +52,7 @@ public:
       }
       bytes.put(0, user.getOperand(0));
       write(span, bytes);
-    } else if (startsLifetime(user)) {
+    } else if (compat::startsWholeLifetime(user)) {
       forgetContents();
     }
     return SinkOutcome::erase();
@@ -71,16 +71,6 @@ protected:
   virtual void forgetContents() {}
 
 private:
-  /// Before LLVM 22 a marker could be for part of an object.
-  static bool startsLifetime(const Instruction &user) {
-    const auto *marker = dyn_cast<llvm::IntrinsicInst>(&user);
-    const auto *object = marker ? dyn_cast<AllocaInst>(marker->getArgOperand(marker->arg_size() - 1)) : nullptr;
-    return object && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start &&
-           (marker->arg_size() == 1 || cast<ConstantInt>(marker->getArgOperand(0))
-                                           ->getValue()
-                                           .uge(*object->getAllocationSize(user.getModule()->getDataLayout())));
-  }
-
   Span spanOf(const LinearOffset &offset, const Access &access, Type *type, uint64_t size) const {
     return {offset, std::min(access.align, objectAlign), size, type};
   }

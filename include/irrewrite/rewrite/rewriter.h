@@ -2,13 +2,16 @@
 #pragma once
 
 #include "irrewrite/pattern/block_order.h"
+#include "irrewrite/pattern/convergence.h"
 #include "irrewrite/pattern/places.h"
+#include "irrewrite/rewrite/builder.h"
 #include "irrewrite/support/compat.h"
+#include "irrewrite/support/instructions.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/TargetFolder.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -25,15 +28,12 @@ struct Changes {
   bool globals = false; ///< Anything outside function bodies, other than new declarations.
 };
 
-/// Folds constants, so a call may return one where an instruction is expected.
-using Builder = llvm::IRBuilder<llvm::TargetFolder, llvm::IRBuilderCallbackInserter>;
-
 class Rewriter {
 public:
   explicit Rewriter(Module &module)
       : target(module),
-        emit(module.getContext(), llvm::TargetFolder(module.getDataLayout()),
-             llvm::IRBuilderCallbackInserter([this](Instruction *made) { current.created.push_back(made); })) {}
+        irBuilder(module.getContext(), llvm::TargetFolder(module.getDataLayout()),
+                  llvm::IRBuilderCallbackInserter([this](Instruction *made) { current.created.push_back(made); })) {}
   Rewriter(const Rewriter &) = delete;
   Rewriter &operator=(const Rewriter &) = delete;
   ~Rewriter() { releaseErased(); }
@@ -44,7 +44,7 @@ public:
 
   // Positions. Each moves the builder, and gives it the debug location of the instruction that it names.
 
-  Builder &builder() { return emit; }
+  Builder &builder() { return irBuilder; }
 
   Builder &before(Instruction &instruction) {
     return moveTo(*instruction.getParent(), instruction.getIterator(), instruction.getDebugLoc());
@@ -85,8 +85,15 @@ public:
   /// Ahead of all of `function`'s code, on no source line.
   Builder &atEntry(Function &function) {
     llvm::DISubprogram *scope = function.getSubprogram();
-    return atStart(function.getEntryBlock(),
-                   scope ? llvm::DILocation::get(function.getContext(), 0, 0, scope) : nullptr);
+    BasicBlock &entry = function.getEntryBlock();
+    atStart(entry, scope ? llvm::DILocation::get(function.getContext(), 0, 0, scope) : nullptr);
+    // No convergent call may come before this token.
+    if (Instruction *token = entryToken(function)) {
+      if (token != &entry.front())
+        compat::moveBefore(*token, entry.front());
+      moveTo(entry, std::next(token->getIterator()), irBuilder.getCurrentDebugLocation());
+    }
+    return irBuilder;
   }
 
   // Edits.
@@ -96,9 +103,10 @@ public:
     if (auto *constant = dyn_cast<Constant>(value)) {
       if (isa<llvm::UndefValue>(constant))
         return Constant::getNullValue(constant->getType());
-      value = Constant::replaceUndefsWith(constant, Constant::getNullValue(constant->getType()->getScalarType()));
+      if (isa<llvm::ConstantVector>(constant))
+        value = Constant::replaceUndefsWith(constant, Constant::getNullValue(constant->getType()->getScalarType()));
     }
-    return llvm::isGuaranteedNotToBeUndefOrPoison(value) ? value : emit.CreateFreeze(value);
+    return llvm::isGuaranteedNotToBeUndefOrPoison(value) ? value : irBuilder.CreateFreeze(value);
   }
 
   void setOperand(Use &use, Value *value) {
@@ -108,9 +116,10 @@ public:
     touch(userOf(use));
   }
 
-  /// Gives all uses of `old` to `replacement`, and erases it.
+  /// Gives all uses of `old` to `replacement`, and erases it. `replacement` may itself have been replaced.
   void replace(Instruction &old, Value *replacement) {
     note(old);
+    replacement = standInFor(replacement);
     // Only unreachable code can stand for itself.
     if (replacement == &old)
       replacement = PoisonValue::get(old.getType());
@@ -120,6 +129,7 @@ public:
     if (old.hasName() && isa<Instruction>(replacement) && !replacement->hasName() && replacement->use_empty())
       replacement->takeName(&old);
     old.replaceAllUsesWith(replacement);
+    replacements.emplace_back(&old, replacement);
     eraseIfDead(replacement);
     erase(old);
   }
@@ -162,31 +172,31 @@ public:
   /// Calls `body` to fill a loop whose index counts from 0 up to `count`, which may be 0. The loop stands at the
   /// builder's position, and the builder ends up behind it.
   void loop(Value *count, function_ref<void(Value *index)> body) {
-    Instruction &next = *emit.GetInsertPoint();
+    Instruction &next = *irBuilder.GetInsertPoint();
     BasicBlock &head = cutBefore(next);
     BasicBlock *tail = next.getParent();
     BasicBlock *inside = BasicBlock::Create(next.getContext(), "loop", head.getParent(), tail);
     Value *zero = Constant::getNullValue(count->getType());
-    emit.SetInsertPoint(&head);
-    if (Value *isEmpty = emit.CreateICmpEQ(count, zero); isEmpty == emit.getFalse())
-      emit.CreateBr(inside);
+    irBuilder.SetInsertPoint(&head);
+    if (Value *isEmpty = irBuilder.CreateICmpEQ(count, zero); isEmpty == irBuilder.getFalse())
+      irBuilder.CreateBr(inside);
     else
-      emit.CreateCondBr(isEmpty, tail, inside);
-    emit.SetInsertPoint(inside);
-    PHINode *index = emit.CreatePHI(count->getType(), 2);
+      irBuilder.CreateCondBr(isEmpty, tail, inside);
+    irBuilder.SetInsertPoint(inside);
+    PHINode *index = irBuilder.CreatePHI(count->getType(), 2);
     index->addIncoming(zero, &head);
     index->addIncoming(PoisonValue::get(count->getType()), inside);
     body(index);
-    Value *following = emit.CreateNUWAdd(index, ConstantInt::get(count->getType(), 1));
+    Value *following = irBuilder.CreateNUWAdd(index, ConstantInt::get(count->getType(), 1));
     index->setIncomingValue(1, following);
-    emit.CreateCondBr(emit.CreateICmpULT(following, count), inside, tail);
-    moveTo(*tail, next.getIterator(), emit.getCurrentDebugLocation());
+    irBuilder.CreateCondBr(irBuilder.CreateICmpULT(following, count), inside, tail);
+    moveTo(*tail, next.getIterator(), irBuilder.getCurrentDebugLocation());
   }
 
   /// Calls `arm` to fill a block for each of `conditions`, and one more for when none holds. If there is a `result`
   /// type, returns the merge of the arms' values. The builder ends up behind them.
   Value *branch(ArrayRef<Value *> conditions, Type *result, function_ref<Value *(size_t)> arm) {
-    Instruction &next = *emit.GetInsertPoint();
+    Instruction &next = *irBuilder.GetInsertPoint();
     BasicBlock *test = &cutBefore(next);
     BasicBlock *tail = next.getParent();
     auto newBlock = [&] { return BasicBlock::Create(next.getContext(), "case", tail->getParent(), tail); };
@@ -195,14 +205,14 @@ public:
       BasicBlock *inside = test;
       if (i < conditions.size()) {
         inside = newBlock();
-        emit.SetInsertPoint(std::exchange(test, newBlock()));
-        emit.CreateCondBr(conditions[i], inside, test);
+        irBuilder.SetInsertPoint(std::exchange(test, newBlock()));
+        irBuilder.CreateCondBr(conditions[i], inside, test);
       }
-      emit.SetInsertPoint(inside);
+      irBuilder.SetInsertPoint(inside);
       values.emplace_back(arm(i), inside);
-      emit.CreateBr(tail);
+      irBuilder.CreateBr(tail);
     }
-    moveTo(*tail, next.getIterator(), emit.getCurrentDebugLocation());
+    moveTo(*tail, next.getIterator(), irBuilder.getCurrentDebugLocation());
     if (!result)
       return nullptr;
     PHINode *merged = atTop(*tail).CreatePHI(result, values.size());
@@ -210,6 +220,12 @@ public:
       merged->addIncoming(value, from);
     before(next);
     return merged;
+  }
+
+  /// `type` must have the size of all that `variable` has.
+  void setAllocatedType(AllocaInst &variable, Type *type) {
+    setOperand(variable.getOperandUse(0), irBuilder.getInt32(1));
+    variable.setAllocatedType(type);
   }
 
   /// Replaces `old` by a global like it that holds `contents`, which may have another type. For module rules.
@@ -272,6 +288,8 @@ public:
   }
 
   void begin() {
+    replacements.clear();
+    standIns.clear();
     current.created.clear();
     current.touched.clear();
     current.functions.clear();
@@ -281,7 +299,7 @@ public:
 
   /// Ends a rewrite: erases what it left dead, and says what it did.
   const Changes &finish() {
-    emit.ClearInsertionPoint();
+    irBuilder.ClearInsertionPoint();
     for (Instruction *instruction : current.created)
       if (!isErased(*instruction) && instruction->use_empty())
         maybeDead.push_back(instruction);
@@ -290,6 +308,8 @@ public:
       eraseDeadCycles();
     return current;
   }
+
+  ArrayRef<Instruction *> awaitingRelease() const { return erased; }
 
   /// Frees erased instructions. Until then plans and queues may point at them, and no address is reused.
   void releaseErased() {
@@ -308,9 +328,19 @@ public:
 private:
   Builder &moveTo(BasicBlock &block, BasicBlock::iterator position, const llvm::DebugLoc &location) {
     noteChange(*block.getParent());
-    emit.SetInsertPoint(&block, position);
-    emit.SetCurrentDebugLocation(location);
-    return emit;
+    irBuilder.SetInsertPoint(&block, position);
+    irBuilder.SetCurrentDebugLocation(location);
+    return irBuilder;
+  }
+
+  /// Value handles would do this too, at a cost for every replacement. It is rarely needed.
+  Value *standInFor(Value *value) {
+    while (isa<Instruction>(value) && isErased(*cast<Instruction>(value))) {
+      standIns.insert(replacements.begin(), replacements.end());
+      replacements.clear();
+      value = standIns.try_emplace(value, PoisonValue::get(value->getType())).first->second;
+    }
+    return value;
   }
 
   void eraseDead() {
@@ -361,8 +391,13 @@ private:
     // An alloca is static only in the entry block.
     if (head->isEntryBlock())
       for (Instruction &later : llvm::make_early_inc_range(*next.getParent()))
-        if (isa<AllocaInst>(later) && isa<Constant>(later.getOperand(0)))
+        if (auto *variable = dyn_cast<AllocaInst>(&later);
+            variable && isa<Constant>(variable->getArraySize()) && !variable->isUsedWithInAlloca())
           compat::moveBefore(later, head->back());
+    // These belong in the entry block, or in a loop's header.
+    for (StringRef name : {convergenceEntry, convergenceLoop, "llvm.localescape"})
+      if (Instruction *pinned = findCall(name, *next.getParent()))
+        compat::moveBefore(*pinned, head->back());
     head->back().eraseFromParent();
     return *head;
   }
@@ -380,9 +415,11 @@ private:
 
   Module &target;
   Changes current;
-  Builder emit;
+  Builder irBuilder;
   SmallVector<Instruction *, 16> maybeDead;
   std::vector<Instruction *> erased;
+  std::vector<std::pair<Value *, Value *>> replacements; ///< Of this rewrite, and not yet in `standIns`.
+  DenseMap<Value *, Value *> standIns;
   BlockOrder order;
   bool mayHaveDeadCycles = false;
   llvm::SmallSetVector<Function *, 4> calledIntrinsics;

@@ -32,14 +32,14 @@ struct ValueSource {
   bool needsArgument() const { return root().kind == Kind::Argument; }
 
   /// Why `function` cannot obtain this as an address, if it cannot. An integer is an address in space 0.
-  Objection checkAddress(const Function &function) const {
+  Objection checkAddress(Function &function) const {
     Result<Type *> found = typeIn(function);
     if (found && !(*found)->isIntOrPtrTy())
       return "it has the type " + toText(*found) + ", which is not an address";
     return found ? Objection() : found.error();
   }
 
-  Objection checkInteger(const Function &function) const {
+  Objection checkInteger(Function &function) const {
     Result<Type *> found = typeIn(function);
     if (found && !(*found)->isIntegerTy())
       return "it has the type " + toText(*found) + ", which is not an integer";
@@ -58,7 +58,7 @@ struct ValueSource {
   }
 
 private:
-  Result<Type *> typeIn(const Function &function) const {
+  Result<Type *> typeIn(Function &function) const {
     const Module &module = *function.getParent();
     const llvm::GlobalValue *symbol = name.empty() ? nullptr : module.getNamedValue(name);
     if (kind == Kind::Constant)
@@ -78,6 +78,8 @@ private:
         (!isa<Function>(symbol) || symbol == &function ||
          symbol->getValueType() != llvm::FunctionType::get(*stated, false)))
       return Failure{"@" + name + " is not another function of the type " + type + " ()"};
+    if (stated && symbol && cast<Function>(symbol)->isConvergent() && hasAnchorsAlone(function))
+      return Failure{"@" + name + " is convergent, and the function has convergence tokens but none for its entry"};
     return stated;
   }
 
@@ -99,7 +101,10 @@ private:
                                 result->getPointerAddressSpace());
     case Kind::Call: {
       auto *callee = cast<Function>(module.getOrInsertFunction(name, result).getCallee());
-      llvm::CallInst *made = builder.CreateCall(callee);
+      SmallVector<llvm::OperandBundleDef, 1> bundles;
+      if (Value *token = callee->isConvergent() ? entryToken(function) : nullptr)
+        bundles.emplace_back(convergenceBundle, token);
+      llvm::CallInst *made = builder.CreateCall(callee, {}, bundles);
       made->setCallingConv(callee->getCallingConv());
       return made;
     }

@@ -8,7 +8,7 @@
 
 namespace irrewrite {
 
-/// Read and write it at the builder's position, in program order within each block, and then call `finish`.
+/// Read and write it at the builder's position, in program order, and then call `finish`.
 class SsaVariable {
 public:
   SsaVariable(AllocaInst &storage, Type *type, Rewriter &rewriter) : type(type), storage(storage), rewriter(rewriter) {}
@@ -18,6 +18,8 @@ public:
   Value *read() {
     Builder &builder = rewriter.builder();
     State &state = states[stateOf(*builder.GetInsertBlock())];
+    if (!state.written && !state.placeholder)
+      state.written = mergeWritten(*state.block);
     if (!state.written && !state.placeholder)
       state.placeholder = builder.CreateAlignedLoad(type, &storage, Align());
     return state.written ? state.written : state.placeholder;
@@ -33,14 +35,17 @@ public:
 
   /// Makes the phis. Call it before any value that was written is replaced.
   void finish() {
+    if (llvm::none_of(states, [](const State &state) { return state.placeholder; }))
+      return;
     findLiveBlocks();
     removeTrivialPhis();
     for (unsigned i = 0; i < states.size(); ++i)
       if (State &state = states[i]; state.isLive && state.start == Source{nullptr, i})
         state.phi = rewriter.atTop(*state.block).CreatePHI(type, state.from.size());
     for (State &state : states)
-      for (unsigned from : state.phi ? ArrayRef<unsigned>(state.from) : ArrayRef<unsigned>())
-        state.phi->addIncoming(valueOf(atEnd(from)), states[from].block);
+      if (state.phi)
+        for (unsigned from : state.from)
+          state.phi->addIncoming(valueOf(atEnd(from)), states[from].block);
     // Through `resolve`, no value that is handed out is a placeholder.
     SmallVector<std::pair<Instruction *, Value *>, 4> replacements;
     for (unsigned i = 0; i < states.size(); ++i)
@@ -69,6 +74,26 @@ private:
     if (isNew)
       states.push_back({&block});
     return entry->second;
+  }
+
+  /// The value at the start of `block`, if each of its predecessors has had its turn and wrote one.
+  Value *mergeWritten(BasicBlock &block) {
+    auto writtenIn = [&](const BasicBlock *from) {
+      auto known = indices.find(from);
+      return known == indices.end() ? nullptr : states[known->second].written;
+    };
+    if (!llvm::all_of(llvm::predecessors(&block), writtenIn))
+      return nullptr;
+    if (llvm::pred_empty(&block))
+      return llvm::UndefValue::get(type);
+    if (llvm::all_equal(llvm::map_range(llvm::predecessors(&block), writtenIn)))
+      return writtenIn(*llvm::pred_begin(&block));
+    SmallVector<BasicBlock *, 4> predecessors = rewriter.blockOrder().predecessors(block);
+    Builder::InsertPointGuard guard(rewriter.builder());
+    PHINode *phi = rewriter.atTop(block).CreatePHI(type, predecessors.size());
+    for (BasicBlock *from : predecessors)
+      phi->addIncoming(writtenIn(from), from);
+    return phi;
   }
 
   Source undefined() const { return {llvm::UndefValue::get(type), 0}; }

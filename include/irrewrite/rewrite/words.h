@@ -20,7 +20,6 @@ public:
 
   Type *type() const { return count == 1 ? integer(wordBits) : FixedVectorType::get(integer(wordBits), count); }
   bool hasPadding() const { return bits != count * wordBits; }
-  bool lanesStayInWords() const { return wordBits % laneBits == 0; }
 
   /// The lanes' bits in the fewest lanes: the words themselves, or an integer if those have padding.
   Type *bareType() const { return hasPadding() ? integer(bits) : type(); }
@@ -43,7 +42,7 @@ public:
   Value *unpack(Value *words, Builder &builder) const { return builder.CreateBitCast(unpad(words, builder), lanes); }
 
   /// Adds or subtracts lane by lane. The top bit of each lane is computed apart, so that no carry leaves the lane.
-  /// Needs `lanesStayInWords`, and operands without undef, since each is read twice.
+  /// No lane may lie astride two words, and the operands must have no undef, since each is read twice.
   Value *addOrSubtract(bool subtract, Value *left, Value *right, Builder &builder) const {
     Value *top = everyLane(APInt::getSignMask(laneBits));
     Value *rest = builder.CreateNot(top);
@@ -55,7 +54,7 @@ public:
     return builder.CreateXor(low, topBits);
   }
 
-  /// Shifts each lane left, or right with zeros, by `amount`. Needs `lanesStayInWords`.
+  /// Shifts each lane left, or right with zeros, by `amount`. No lane may lie astride two words.
   Value *shift(bool left, Value *words, unsigned amount, Builder &builder) const {
     Value *moved = left ? builder.CreateShl(words, amount) : builder.CreateLShr(words, amount);
     APInt ones = APInt::getAllOnes(laneBits);

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "irrewrite/pattern/coercion_chain.h"
-#include "irrewrite/pattern/node.h"
+#include "irrewrite/pattern/constants.h"
 #include "irrewrite/rewrite/access.h"
 #include "irrewrite/rewrite/rebuild.h"
 #include "irrewrite/rewrite/words.h"

@@ -53,9 +53,12 @@ public:
       return {};
     if (!*cover)
       return Refusal{&root, cover->error()};
+    if (accessedAddress(root)->isSwiftError())
+      return Refusal{&root, "a swifterror address can only be loaded from and stored to as it is"};
     LegalizePlan plan{&root, &**cover};
     auto *store = root.hasOneUse() ? dyn_cast<StoreInst>(root.user_back()) : nullptr;
-    if (!store || store->getValueOperand() != &root || hasSpareBits(root.getType(), context.layout()))
+    if (!store || store->getValueOperand() != &root || hasSpareBits(root.getType(), context.layout()) ||
+        store->getPointerOperand()->isSwiftError())
       return plan;
     if (const Result<Cover> *second = coverOf(*store, context); second && *second) {
       plan.copy = store;
@@ -128,6 +131,9 @@ private:
   }
 
   static Result<Cover> retypeAtomic(Type *type, Align align, const AccessTypes &types, const DataLayout &layout) {
+    if (!isPlainBits(type) && storeSize(type, layout) == storeSize(type->getScalarType(), layout) &&
+        types.allows(type->getScalarType(), align))
+      return Cover{{0, type->getScalarType()}};
     if (!isPlainBits(type))
       return Failure{"pointers stay pointers, and " + toText(type) + " is not a legal type at this alignment"};
     for (const AccessTypes::Entry &entry : types.plainTypes())

@@ -5,27 +5,18 @@
 //                                     %y = getelementptr inbounds { i32, i32 }, ptr %pair, i32 0, i32 1
 //                                     store i32 0, ptr %y
 //
-// legal_form.h says what is legal, planner.h chooses the types, and typed_paths.h writes the new code.
+// legal_form.h says what is legal, planner.h chooses the types, steps.h sorts out what to do, and typed_paths.h writes
+// the new code.
 #pragma once
 
-#include "irrewrite/rewrite/retype.h"
-#include "irrewrite/rules/typed_access/planner.h"
-#include "irrewrite/rules/typed_access/typed_paths.h"
+#include "irrewrite/rules/typed_access/steps.h"
 #include "irrewrite/strategy/rule.h"
+
+#include <variant>
 
 namespace irrewrite {
 
-/// What is done to one function. Calls and long block operations go first, and then the module is planned again.
-struct TypedPlan {
-  std::shared_ptr<TypePlanner> planner;
-  FunctionAddresses *addresses = nullptr; ///< Null for the plan that gives the globals their new types.
-  llvm::DenseSet<const Instruction *> untouched = {};
-  std::vector<CallBase *> calls = {};
-  std::vector<std::pair<llvm::MemIntrinsic *, BlockPlan>> loops = {};
-  bool isOutdated = false;
-
-  bool prepares() const { return !calls.empty() || !loops.empty(); }
-};
+using TypedPlan = std::variant<Preparation, AddressRewrite, GlobalRetyping>;
 
 class TypedAccess final : public ModuleRule<TypedPlan> {
 public:
@@ -36,58 +27,21 @@ public:
   Matches<TypedPlan> match(Module &module, ArrayRef<Function *> functions, Context &context) const override {
     ObjectTypes types(module, options);
     context.state<llvm::json::Array>(this) = inferredTypes(functions, types);
-    Matches<TypedPlan> matches(types.mistakes.begin(), types.mistakes.end());
-    std::vector<Refusal> violations;
-    for (Function *function : functions)
-      if (std::optional<Refusal> violation = firstViolation(*function, LegalForm(types, options)))
-        violations.push_back(std::move(*violation));
-    if (!matches.empty() || violations.empty())
-      return matches;
-
-    auto planner = std::make_shared<TypePlanner>(module, functions, options);
-    std::vector<TypedPlan> plans;
-    for (FunctionAddresses &addresses : planner->functions) {
-      TypedPlan plan{planner, &addresses};
-      size_t earlier = matches.size();
-      bool hasWork = complete(plan, matches);
-      if (hasWork || matches.size() > earlier)
-        context.show(addresses.web, matches.size() > earlier ? matches[earlier].refusal : std::nullopt);
-      if (hasWork)
-        plans.push_back(std::move(plan));
-    }
-    if (llvm::any_of(plans, [](const TypedPlan &plan) { return plan.prepares(); })) {
-      llvm::erase_if(plans, [](const TypedPlan &plan) { return !plan.prepares(); });
-      plans.emplace_back().isOutdated = true;
-    } else if (!plans.empty() &&
-               llvm::any_of(planner->retyped, [](const auto &entry) { return isa<GlobalVariable>(entry.first); })) {
-      plans.push_back({planner});
-    }
+    if (!types.mistakes.empty())
+      return {types.mistakes.begin(), types.mistakes.end()};
+    std::vector<Refusal> violations = findViolations(llvm::make_pointee_range(functions), LegalForm(types, options));
+    if (violations.empty())
+      return {};
+    Matches<TypedPlan> matches =
+        stepsOf(std::make_shared<TypePlanner>(std::move(types), module, functions, options), context);
     // The run never ends quietly outside the legal form.
-    if (plans.empty() && matches.empty())
+    if (matches.empty())
       matches.assign(violations.begin(), violations.end());
-    matches.insert(matches.end(), std::make_move_iterator(plans.begin()), std::make_move_iterator(plans.end()));
     return matches;
   }
 
-  bool isCurrent(const TypedPlan &plan) const override { return !plan.isOutdated; }
-
   void apply(TypedPlan &plan, Rewriter &rewriter) const override {
-    for (auto &[operation, loop] : plan.loops)
-      expandBlockOperation(*operation, loop, rewriter);
-    inlineCalls(plan.calls, rewriter);
-    if (plan.prepares())
-      return;
-    for (auto [object, type] : plan.addresses ? allocasIn(plan) : plan.planner->retyped.takeVector())
-      if (plan.addresses || isa<GlobalVariable>(object))
-        retypeObject(*object, type, rewriter);
-    if (!plan.addresses)
-      return;
-    const FunctionAddresses &addresses = *plan.addresses;
-    ObjectNumbers numbers(*addresses.facts);
-    if (llvm::any_of(addresses.uses, [](const TypedUse &use) { return !use.isLegal && use.fact.objects.size() > 1; }))
-      rebuild(addresses.web, numbers, rewriter);
-    TypedPaths paths(addresses, plan.planner->types, numbers, plan.untouched, rewriter);
-    rebuild(addresses.web, paths, rewriter);
+    std::visit([&](const auto &step) { step.apply(rewriter); }, plan);
   }
 
   llvm::json::Object output(Context &context) const override {
@@ -95,91 +49,32 @@ public:
   }
 
 private:
-  /// Adds the function's refusals to `matches`, and returns whether there is anything left to do.
-  static bool complete(TypedPlan &plan, Matches<TypedPlan> &matches) {
-    const FunctionAddresses &addresses = *plan.addresses;
-    matches.insert(matches.end(), addresses.refusals.begin(), addresses.refusals.end());
-    std::vector<const Value *> refused;
-    std::vector<std::pair<llvm::MemIntrinsic *, BlockPlan>> loops;
-    for (const TypedUse &use : addresses.uses) {
-      Objection objection = use.objection;
-      if (!objection && use.isLoop() && use.kind == TypedUse::Kind::BlockWrite) {
-        Result<BlockPlan> loop = planTypedLoop(use, plan.planner->types);
-        loop ? void(loops.emplace_back(asBlockOperation(use.user()), std::move(*loop)))
-             : void(objection = loop.error());
-      }
-      if (objection && (refused.empty() || refused.back() != &use.user())) {
-        matches.emplace_back(Refusal{&use.user(), *objection});
-        refused.push_back(&use.user());
-      }
+  /// The refusals, and then the preparations if any function needs one, or else the rewrites.
+  static Matches<TypedPlan> stepsOf(const std::shared_ptr<TypePlanner> &planner, Context &context) {
+    Matches<TypedPlan> matches;
+    std::vector<Preparation> preparations;
+    std::vector<AddressRewrite> rewrites;
+    for (FunctionAddresses &addresses : planner->functions) {
+      FunctionWork work(planner, addresses);
+      if (work.needsRewrite || !work.preparation.empty() || !work.refusals.empty())
+        context.show(addresses.web, work.refusals, addresses.function);
+      matches.insert(matches.end(), work.refusals.begin(), work.refusals.end());
+      if (!work.preparation.empty())
+        preparations.push_back(std::move(work.preparation));
+      else if (work.needsRewrite)
+        rewrites.push_back(std::move(work.rewrite));
     }
-    llvm::DenseSet<const Value *> held = heldBy(refused, addresses);
-
-    bool hasWork = refused.empty() && addresses.hasIllegalMember;
-    for (const TypedUse &use : addresses.uses) {
-      if (held.count(&use.user()))
-        plan.untouched.insert(&use.user());
-      else if (plan.planner->toInline.erase(&use.user()))
-        plan.calls.push_back(cast<CallBase>(&use.user()));
-      else
-        hasWork |= !use.isLegal;
+    for (Preparation &preparation : preparations)
+      matches.emplace_back(std::move(preparation));
+    if (!preparations.empty()) {
+      matches.push_back(Match<TypedPlan>::again());
+      return matches;
     }
-    llvm::copy_if(loops, std::back_inserter(plan.loops),
-                  [&](const auto &loop) { return !plan.untouched.count(loop.first); });
-    return hasWork || plan.prepares();
-  }
-
-  /// A refusal holds for its objects, and for all that share a merge or an instruction with them.
-  static llvm::DenseSet<const Value *> heldBy(std::vector<const Value *> pending, const FunctionAddresses &addresses) {
-    DenseMap<const Value *, SmallVector<const Value *, 2>> neighbours;
-    for (const TypedUse &use : pending.empty() ? ArrayRef<TypedUse>() : ArrayRef(addresses.uses))
-      for (Value *object : use.fact.objects)
-        if (!use.isLegal && use.kind != TypedUse::Kind::Call) {
-          neighbours[object].push_back(&use.user());
-          neighbours[&use.user()].push_back(object);
-        }
-    llvm::DenseSet<const Value *> held;
-    while (!pending.empty()) {
-      const Value *next = pending.back();
-      pending.pop_back();
-      if (held.insert(next).second)
-        llvm::append_range(pending, neighbours[next]);
-    }
-    return held;
-  }
-
-  /// In the destination's own elements if that can be done, else in the widest integers that the offsets allow.
-  static Result<BlockPlan> planTypedLoop(const TypedUse &to, const ObjectTypes &types) {
-    const DataLayout &layout = to.user().getModule()->getDataLayout();
-    Align align(1024);
-    for (const TypedUse &side : ArrayRef(&to, isa<llvm::MemSetInst>(to.user()) ? 1 : 2))
-      align = std::min(align, std::max(side.align, llvm::commonAlignment(align, std::gcd(magnitude(side.fact.constant),
-                                                                                         side.fact.stride))));
-    std::vector<AccessTypes::Entry> entries;
-    Type *element = to.fact.objects.empty() ? nullptr : types.of(*to.fact.objects[0]).type;
-    while (element && element->isArrayTy())
-      element = element->getArrayElementType();
-    if (element && !checkLayout(element) && allocSize(element, layout) <= TypedUse::maxUnrolledBytes &&
-        allocSize(element, layout) != 0)
-      entries.push_back({element, Align(powerOfTwoFactor(allocSize(element, layout)))});
-    for (unsigned bytes : {4, 2, 1})
-      entries.push_back({IntegerType::get(to.user().getContext(), 8 * bytes), Align(bytes)});
-    Result<BlockPlan> plan =
-        planBlockOperation(*asBlockOperation(to.user()), AccessTypes(entries, layout), align, /*unroll=*/1, layout);
-    if (plan)
-      plan->comparesPointers = true;
-    return plan;
-  }
-
-  /// The retyped allocas whose uses this plan rewrites.
-  static auto allocasIn(const TypedPlan &plan) -> decltype(plan.planner->retyped.takeVector()) {
-    decltype(plan.planner->retyped) own;
-    for (const TypedUse &use : plan.addresses->uses)
-      if (Value *object = use.fact.objects.empty() ? nullptr : use.fact.objects[0];
-          llvm::isa_and_nonnull<AllocaInst>(object) && !plan.untouched.count(&use.user()) && !use.isLegal)
-        if (Type *type = plan.planner->retyped.lookup(object))
-          own[object] = type;
-    return own.takeVector();
+    for (AddressRewrite &rewrite : rewrites)
+      matches.emplace_back(std::move(rewrite));
+    if (GlobalRetyping retyping(*planner); !rewrites.empty() && !retyping.globals.empty())
+      matches.emplace_back(std::move(retyping));
+    return matches;
   }
 
   /// The arguments whose metadata names a type that the module lacks.

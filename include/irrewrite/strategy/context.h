@@ -51,17 +51,19 @@ public:
   /// The one `State` that `owner` has for this run, made from `arguments` on first use. Rules are shared between
   /// threads and LLVM contexts, so their types and caches live here.
   template <class State, class... Arguments> State &state(const void *owner, Arguments &&...arguments) {
-    if (auto found = states.find(owner); found != states.end())
+    std::pair<const void *, const void *> key(owner, &tagOf<State>);
+    if (auto found = states.find(key); found != states.end())
       return *static_cast<State *>(found->second.get());
     auto made = std::make_shared<State>(std::forward<Arguments>(arguments)...);
-    states[owner] = made;
+    states[key] = made;
     return *made;
   }
 
   /// Shows observers a web that the rule has judged.
   void show(const Web &web, const std::optional<Refusal> &refusal) const {
     for (Observer *observer : settings.observers)
-      observer->onWeb(rule, web, refusal ? &*refusal : nullptr);
+      if (!web.members.empty() || !web.sinks.empty())
+        observer->onWeb(rule, web, refusal ? &*refusal : nullptr);
   }
 
   /// The same for the one web of `function`, with the first of `refusals` that lies there.
@@ -78,13 +80,15 @@ public:
   void forgetDominators() { treeOf = nullptr; }
 
 private:
+  template <class State> static constexpr char tagOf = 0;
+
   Module &target;
   const RunOptions &settings;
   llvm::DominatorTree tree;
   Function *treeOf = nullptr;
   const Function *unreachableIn = nullptr;
   llvm::SmallPtrSet<const BasicBlock *, 4> unreachable;
-  DenseMap<const void *, std::shared_ptr<void>> states;
+  DenseMap<std::pair<const void *, const void *>, std::shared_ptr<void>> states;
 };
 
 } // namespace irrewrite

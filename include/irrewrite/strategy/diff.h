@@ -1,7 +1,7 @@
 // Shows each rewrite as the lines that it removed and added.
 #pragma once
 
-#include "irrewrite/strategy/options.h"
+#include "irrewrite/strategy/observer.h"
 #include "irrewrite/support/text.h"
 
 #include <llvm/IR/InstIterator.h>

@@ -1,7 +1,7 @@
+// What a host can choose for one run.
 #pragma once
 
-#include "irrewrite/rewrite/rewriter.h"
-#include "irrewrite/support/result.h"
+#include "irrewrite/strategy/observer.h"
 
 #include <functional>
 
@@ -10,20 +10,6 @@ class TargetTransformInfo;
 } // namespace llvm
 
 namespace irrewrite {
-
-class Web;
-
-/// Hears of a run as it goes.
-class Observer {
-public:
-  virtual ~Observer() = default;
-
-  /// A rewrite is about to change `function`.
-  virtual void beforeChange(Function & /*function*/) {}
-  virtual void afterRewrite(StringRef /*rule*/, const Changes & /*changes*/) {}
-  /// A rule has judged `web`, which it may do again after each change. `refusal` is null if it will be rewritten.
-  virtual void onWeb(StringRef /*rule*/, const Web & /*web*/, const Refusal * /*refusal*/) {}
-};
 
 struct RunOptions {
   /// A function may take `budgetBase + budgetPerInstruction * instructions` rewrites to reach its fixpoint.

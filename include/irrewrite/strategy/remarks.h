@@ -1,7 +1,7 @@
 // Optimisation remarks: a rewrite is a passed one, a refusal a missed one, and a near miss an analysis.
 #pragma once
 
-#include "irrewrite/strategy/options.h"
+#include "irrewrite/strategy/observer.h"
 #include "irrewrite/strategy/report.h"
 
 #include <llvm/IR/DiagnosticHandler.h>

@@ -17,6 +17,14 @@ template <class Plan> struct Match {
 
   std::optional<Plan> plan;
   std::optional<Refusal> refusal;
+  bool asksForAnotherTurn = false;
+
+  /// Among other matches: their plans only prepare, so the rule must look again, even under `once`.
+  static Match again() {
+    Match match;
+    match.asksForAnotherTurn = true;
+    return match;
+  }
 };
 
 template <class Plan> using Matches = std::vector<Match<Plan>>;
@@ -76,7 +84,7 @@ protected:
   void settle(Match<Plan> &match, Turn &turn) const {
     if (match.plan && isCurrent(*match.plan))
       turn.rewrite([&](Rewriter &rewriter) { apply(*match.plan, rewriter); });
-    else if (match.plan)
+    else if (match.plan || match.asksForAnotherTurn)
       turn.retry();
     else if (match.refusal)
       turn.refuse(std::move(*match.refusal));

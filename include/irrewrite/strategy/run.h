@@ -7,7 +7,7 @@ namespace irrewrite {
 
 /// Runs one stage. Each module rule is a *part* of it, and all other rules together are one more, in the place of the
 /// first of them. The parts take turns until none has work.
-class StageRunner final : Session::Listener {
+class StageRunner {
 public:
   /// With `only` set, no other function is touched.
   StageRunner(const RuleSet::Stage &stage, Session &session, Function *only)
@@ -27,10 +27,13 @@ public:
       Part &part = parts[next];
       part.refusals.clear();
       bool changed = part.moduleRule ? runModuleRule(part) : sweepFunctions(part);
+      if (!changed || !stage.toFixpoint) {
+        ++settled;
+        continue;
+      }
       // Sweeps end at their own fixpoint; a module rule has to look again.
-      settled = !changed || !stage.toFixpoint ? settled + 1 : (part.moduleRule ? 0 : 1);
-      if (changed && stage.toFixpoint)
-        chargeRound();
+      settled = part.moduleRule ? 0 : 1;
+      chargeRound();
     }
     for (Part &part : parts)
       for (RefusalRecord &refusal : part.refusals) {
@@ -58,18 +61,18 @@ private:
   }
 
   bool runModuleRule(Part &part) {
-    bool changed = false;
-    for (bool again = true; again && !session.hasStopped();) {
+    for (uint64_t turns = 0; !session.hasStopped(); ++turns) {
       part.refusals.clear();
-      Session::TurnResult turn = session.give(*part.moduleRule, nullptr, {}, *this, part.refusals);
+      Session::TurnResult turn = session.give(*part.moduleRule, nullptr, {}, nullptr, part.refusals);
       session.rewriter.releaseErased();
-      changed |= turn.rewrote;
-      again = turn.rewrote && turn.wantsRetry;
+      if (!turn.needsAnother())
+        return turn.rewrote || turns > 0;
+      if (turns == session.context.options().budgetBase)
+        session.report.error = "no fixpoint for the module: rule " + inQuotes(session.context.rule) +
+                               " still asks for another turn after " + std::to_string(turns);
     }
-    return changed;
+    return true;
   }
-
-  void didRewrite(unsigned /*rule*/, const Changes & /*changes*/) override {}
 
   /// Counts a round in which the module changed as one rewrite for each rule that took part.
   void chargeRound() {
@@ -82,7 +85,7 @@ private:
       return;
     uint64_t size = 0;
     for (const Function &function : session.context.module())
-      size += sizeOf(function);
+      size += instructionCount(function);
     settledSize = settledSize.value_or(size);
     if (rounds > maxRounds * parts.size() || size > 4 * *settledSize + session.context.options().budgetBase)
       session.report.error = "no fixpoint for the module: " + budget.blame(session.report);
@@ -121,7 +124,8 @@ inline Report run(const RuleSet &set, Module &module, const RunOptions &options 
   return runStages(set, module, nullptr, options);
 }
 
-/// Changes `function` alone. A set with a module rule fails, and changes nothing.
+/// Changes the code of `function` alone; its callers may lose attributes that no longer hold.
+/// A set with a module rule fails, and changes nothing.
 inline Report run(const RuleSet &set, Function &function, const RunOptions &options = {}) {
   return runStages(set, *function.getParent(), &function, options);
 }

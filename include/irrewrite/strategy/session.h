@@ -34,22 +34,24 @@ public:
   /// Hears of each rewrite, before it is made and after.
   struct Listener {
     virtual ~Listener() = default;
-    virtual void willRewrite() {}
+    virtual void willRewrite() = 0;
     virtual void didRewrite(unsigned rule, const Changes &changes) = 0;
   };
 
   struct TurnResult {
     bool rewrote = false;
     bool wantsRetry = false;
+
+    bool needsAnother() const { return rewrote && wantsRetry; }
   };
 
   /// Gives `rule` a turn. Its refusals are added to `refusals`.
-  TurnResult give(unsigned rule, Function *in, ArrayRef<Value *> at, Listener &to,
+  TurnResult give(unsigned rule, Function *in, ArrayRef<Value *> at, Listener *to,
                   std::vector<RefusalRecord> &refusals) {
     current = rule;
     function = in;
     seeds = at;
-    listener = &to;
+    listener = to;
     refused = &refusals;
     result = {};
     context.rule = set.rules()[rule].name;
@@ -79,7 +81,8 @@ public:
     if (hasStopped())
       return;
     RuleReport &rule = report.rules[current];
-    listener->willRewrite();
+    if (listener)
+      listener->willRewrite();
     bool isLast = ++rewrites == context.options().limit;
     bool hasRoot = set.rules()[current].rule->scope() == Scope::Instruction;
     std::string root = isLast && hasRoot ? ValuePrinter(context.module()).line(*seeds[0]) : "";
@@ -91,7 +94,8 @@ public:
     record(changes);
     for (Observer *observer : context.options().observers)
       observer->afterRewrite(rule.name, changes);
-    listener->didRewrite(current, changes);
+    if (listener)
+      listener->didRewrite(current, changes);
     if (isLast)
       report.stoppedAt = {rewrites, rule.name,
                           changes.functions.size() == 1 ? changes.functions[0]->getName().str() : "", root};

@@ -18,6 +18,8 @@ namespace irrewrite {
 class Sweeper final : Session::Listener {
 public:
   Sweeper(const RuleSet::Stage &stage, Session &session) : stage(stage), session(session), rewriter(session.rewriter) {
+    for (unsigned rank = 0; rank < stage.rules.size(); ++rank)
+      functionRules += ruleAt(rank).rule->scope() == Scope::Function;
     if (!session.context.options().explain)
       return;
     // A near miss is what the tree is built to pass over.
@@ -70,27 +72,33 @@ private:
       if (rewrites == before && !hasWaiting)
         return;
       purpose = rewrites == before ? Purpose::RewriteWaiting : Purpose::Rewrite;
-      rewriter.releaseErased();
+      releaseErased();
     }
   }
 
   void runOnce() {
     sweep(Purpose::Rewrite);
     bool isWaiting = hasWaiting;
-    uint64_t seededAt = 0;
-    for (unsigned rank = 0; rank < stage.rules.size() && (rewrites || !seedsByRank.empty()); ++rank) {
-      for (bool again = ruleAt(rank).rule->scope() == Scope::Function; again && !session.hasStopped();) {
-        if (std::exchange(seededAt, rewrites) != rewrites)
-          sweep(Purpose::CollectSeeds);
-        size_t earlier = refusals.size();
-        auto seeds = seedsByRank.find(rank);
-        again = seeds != seedsByRank.end() && give(rank, seeds->second).wantsRetry;
-        if (again)
-          refusals.erase(refusals.begin() + static_cast<std::ptrdiff_t>(earlier), refusals.end());
-      }
-    }
+    seededAt = 0;
+    for (unsigned rank = 0; rank < stage.rules.size() && (rewrites || !seedsByRank.empty()); ++rank)
+      if (ruleAt(rank).rule->scope() == Scope::Function)
+        giveUntilDone(rank);
     if (isWaiting)
       sweep(Purpose::RewriteWaiting);
+  }
+
+  /// A turn is given again if some of its plans went stale, and then only the later refusals count.
+  void giveUntilDone(unsigned rank) {
+    auto earlier = static_cast<std::ptrdiff_t>(refusals.size());
+    while (!session.hasStopped()) {
+      if (seededAt != rewrites)
+        sweep(Purpose::CollectSeeds);
+      seededAt = rewrites;
+      auto seeds = seedsByRank.find(rank);
+      if (seeds == seedsByRank.end() || !give(rank, seeds->second).needsAnother())
+        return;
+      refusals.erase(refusals.begin() + earlier, refusals.end());
+    }
   }
 
   void sweep(Purpose purpose) {
@@ -116,7 +124,8 @@ private:
     rewriter.cursor = nullptr;
     swept = count;
     // Sweeps draw on the budget too, or a function rule that cycles would take quadratic time.
-    if (sweeps > 2 && rewrites)
+    // Each function rule is due one after its first turn.
+    if (sweeps > 2 + functionRules && rewrites)
       budget.charge(swept / 16);
   }
 
@@ -173,18 +182,23 @@ private:
     isDraining = false;
     // The seeds may dangle now, but a sweep that changed something does not use them.
     if (!session.hasStopped())
-      rewriter.releaseErased();
+      releaseErased();
+  }
+
+  void releaseErased() {
+    worklist.forget(rewriter.awaitingRelease());
+    rewriter.releaseErased();
   }
 
   Session::TurnResult give(unsigned rank, ArrayRef<Value *> seeds) {
     isInstructionTurn = ruleAt(rank).rule->scope() == Scope::Instruction;
-    return session.give(stage.rules[rank], function, seeds, *this, refusals);
+    return session.give(stage.rules[rank], function, seeds, this, refusals);
   }
 
   void willRewrite() override {
     if (rewrites++ == 0) {
       const RunOptions &options = session.context.options();
-      startingSize = isInstructionTurn ? sizeOf(*function) : swept;
+      startingSize = isInstructionTurn ? instructionCount(*function) : swept;
       budget = Budget(options.budgetBase + options.budgetPerInstruction * startingSize);
     }
     // The first sweep reaches most users by itself. If a later one still finds work, effects run against the layout,
@@ -207,7 +221,7 @@ private:
     if (budget.isExhausted())
       session.report.error = "no fixpoint in @" + function->getName().str() + ": " + budget.blame(session.report) +
                              " (the function went from " + std::to_string(startingSize) + " to " +
-                             std::to_string(sizeOf(*function)) + " instructions)";
+                             std::to_string(instructionCount(*function)) + " instructions)";
   }
 
   const NamedRule &ruleAt(unsigned rank) const { return session.set.rules()[stage.rules[rank]]; }
@@ -249,9 +263,11 @@ private:
   llvm::DenseSet<const Instruction *> born; ///< Made during a `once` stage.
   Budget budget;
   uint64_t rewrites = 0;
+  uint64_t seededAt = 0; ///< Under `once`, the rewrites that there had been when the seeds were collected.
   uint64_t startingSize = 0;
   uint64_t swept = 0; ///< Instructions in the last sweep.
   unsigned sweeps = 0;
+  unsigned functionRules = 0;
   bool hasWaiting = false;
   bool isDraining = false;
   bool isInstructionTurn = false;

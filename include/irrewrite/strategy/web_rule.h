@@ -1,19 +1,15 @@
 // A function rule that is also the shape of the webs that it rewrites, one web to a plan.
+// It sees nothing until it overrides `triggers` or `triggersOnType`.
 #pragma once
 
-#include "irrewrite/pattern/web.h"
+#include "irrewrite/pattern/web_finder.h"
 #include "irrewrite/strategy/rule.h"
 
 #include <variant>
 
 namespace irrewrite {
 
-template <class Details> struct WebPlan {
-  Web web;
-  Details details;
-};
-
-template <class Details = std::monostate> class WebRule : public FunctionRule<WebPlan<Details>>, public WebShape {
+template <class Details = std::monostate> class WebRule : public Rule, public WebShape {
 public:
   /// Decides on a web that has no blocker. By default every such web is rewritten.
   virtual Match<Details> plan(const Web & /*web*/, Context & /*context*/) const { return Details(); }
@@ -27,25 +23,23 @@ public:
     return findWebs(function, seeds, *this);
   }
 
-  Matches<WebPlan<Details>> match(Function &function, ArrayRef<Value *> seeds, Context &context) const final {
-    Matches<WebPlan<Details>> matches;
-    std::vector<Web> webs = find(function, seeds, context);
-    matches.reserve(webs.size());
-    for (Web &web : webs) {
-      Match<Details> decision = web.blocker ? Match<Details>(*web.blocker) : plan(web, context);
-      if (decision.plan || decision.refusal)
-        context.show(web, decision.refusal);
-      if (decision.plan)
-        matches.emplace_back(WebPlan<Details>{std::move(web), std::move(*decision.plan)});
-      else if (decision.refusal)
-        matches.emplace_back(std::move(*decision.refusal));
-    }
-    return matches;
-  }
+  Scope scope() const final { return Scope::Function; }
 
-  bool isCurrent(const WebPlan<Details> &planned) const final { return planned.web.isCurrent(); }
-  void apply(WebPlan<Details> &planned, Rewriter &rewriter) const final {
-    rewrite(planned.web, planned.details, rewriter);
+  /// Each web is rewritten as soon as it is planned, while it is in the cache, so only one plan is held at a time.
+  void take(Turn &turn) const final {
+    for (const Web &web : find(*turn.function, turn.seeds, turn.context)) {
+      if (!web.isCurrent()) {
+        turn.retry();
+        continue;
+      }
+      Match<Details> decision = web.blocker ? Match<Details>(*web.blocker) : plan(web, turn.context);
+      if (decision.plan || decision.refusal)
+        turn.context.show(web, decision.refusal);
+      if (decision.plan)
+        turn.rewrite([&](Rewriter &rewriter) { rewrite(web, *decision.plan, rewriter); });
+      else if (decision.refusal)
+        turn.refuse(std::move(*decision.refusal));
+    }
   }
 };
 

@@ -23,12 +23,19 @@ public:
       return;
     for (Instruction *instruction : changes.created)
       ordinals[instruction] = ++last;
-    // What LLVM's utilities made has no number. The next sweep finds it.
+    // What function rules and LLVM's utilities made has no number. The next sweep finds it.
     size_t first = queue.size();
     llvm::copy_if(changes.touched, std::back_inserter(queue), [&](Instruction *old) { return ordinals.count(old); });
     auto touched = queue.begin() + static_cast<std::ptrdiff_t>(first);
     std::sort(touched, queue.end(), [&](Instruction *a, Instruction *b) { return ordinals[a] < ordinals[b]; });
     queue.erase(std::unique(touched, queue.end()), queue.end());
+  }
+
+  /// Call this before instructions are freed: a new one at the same address must not inherit a number.
+  void forget(ArrayRef<Instruction *> erased) {
+    if (isNumbered())
+      for (Instruction *instruction : erased)
+        ordinals.erase(instruction);
   }
 
   /// The next instruction that still exists, or null.

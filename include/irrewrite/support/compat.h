@@ -104,6 +104,24 @@ inline void describeAsValue(AllocaInst &storage, Value *value, Instruction &posi
   });
 }
 
+/// Whether `instruction` starts the lifetime of all of an alloca. Before LLVM 22 a marker could be for a part.
+inline bool startsWholeLifetime(const Instruction &instruction) {
+  const auto *marker = dyn_cast<llvm::IntrinsicInst>(&instruction);
+  if (!marker || marker->getIntrinsicID() != llvm::Intrinsic::lifetime_start)
+    return false;
+  const auto *object = dyn_cast<AllocaInst>(marker->getArgOperand(marker->arg_size() - 1));
+  return object && (llvmMajor >= 22 || cast<ConstantInt>(marker->getArgOperand(0))
+                                           ->getValue()
+                                           .uge(*object->getAllocationSize(object->getModule()->getDataLayout())));
+}
+
+/// The attributes that say how a function accesses what a parameter points to.
+inline constexpr std::array parameterAccessAttributes{
+#if LLVM_VERSION_MAJOR >= 19
+    llvm::Attribute::Initializes,
+#endif
+    llvm::Attribute::ReadNone, llvm::Attribute::ReadOnly, llvm::Attribute::WriteOnly};
+
 inline bool canHaveWrapFlags(const Instruction &instruction) {
   return isa<llvm::OverflowingBinaryOperator>(instruction) ||
          (LLVM_VERSION_MAJOR >= 19 && isa<llvm::TruncInst>(instruction));

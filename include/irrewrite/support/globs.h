@@ -1,3 +1,4 @@
+// Patterns for symbols' names.
 #pragma once
 
 #include "irrewrite/support/result.h"
@@ -6,7 +7,7 @@
 
 namespace irrewrite {
 
-/// A list of shell-style patterns for symbol names.
+/// A list of shell-style patterns.
 class Globs {
 public:
   Globs() = default;

@@ -1,3 +1,4 @@
+// A stable sort for short lists.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// LLVM's verifier, as an objection.
 #pragma once
 
 #include "irrewrite/support/result.h"

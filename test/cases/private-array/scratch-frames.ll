@@ -36,6 +36,7 @@ define internal void @right() {
   ret void
 }
 
+; CHECK: "bytes_per_lane": 24
 ; CHECK: "reason": "its function is recursive
 define void @recursive() {
   %a = alloca i32
@@ -49,5 +50,3 @@ define void @taken() {
   %a = alloca i32
   ret void
 }
-
-; CHECK: "bytes_per_lane": 24

@@ -1,3 +1,4 @@
+// private-array's keys.
 #pragma once
 
 #include "irrewrite/rewrite/value_source.h"

@@ -3,31 +3,15 @@
 #pragma once
 
 #include "irrewrite/rewrite/attributes.h"
-#include "irrewrite/rules/private_array/candidates.h"
+#include "irrewrite/rules/private_array/frames.h"
 #include "irrewrite/rules/private_array/options.h"
+#include "irrewrite/strategy/rule.h"
 
 namespace irrewrite {
 
 /// What the arrays of one run share.
 struct ScratchState {
-  /// The module notes how much of each lane's frame is taken, so that a later run stays clear of it.
-  static constexpr const char *noteName = "irrewrite.scratch";
-
-  explicit ScratchState(const Module &module) {
-    if (const llvm::NamedMDNode *notes = module.getNamedMetadata(noteName))
-      for (const llvm::MDNode *note : notes->operands())
-        if (const auto *bytes =
-                note->getNumOperands() ? llvm::mdconst::dyn_extract_or_null<ConstantInt>(note->getOperand(0)) : nullptr)
-          bytesPerLane = std::max(bytesPerLane, bytes->getLimitedValue());
-  }
-
-  void take(uint64_t end, Rewriter &rewriter) {
-    bytesPerLane = std::max(bytesPerLane, end);
-    llvm::NamedMDNode *notes = rewriter.module().getOrInsertNamedMetadata(noteName);
-    notes->clearOperands();
-    notes->addOperand(llvm::MDNode::get(rewriter.module().getContext(),
-                                        llvm::ConstantAsMetadata::get(rewriter.builder().getInt64(bytesPerLane))));
-  }
+  ScratchState(const Module &module, uint64_t chunk) : frames(module, chunk) {}
 
   /// A function's value sources, emitted once. They go again if no access uses them.
   struct Lane {
@@ -40,14 +24,13 @@ struct ScratchState {
     }
   };
 
-  uint64_t bytesPerLane = 0;
-  DenseMap<const AllocaInst *, uint64_t> starts; ///< Of the arrays that are planned and not yet moved.
+  ScratchFrames frames;
   DenseMap<const Function *, Lane> lanes;
   AttributeRepair attributes;
 };
 
 struct TransposedPlan {
-  PrivateArray array;
+  Web web;
   ScratchState *state;
 };
 
@@ -57,52 +40,47 @@ public:
       : options(std::move(options)), chunk(std::max(this->options.chunkBytes, 1U)) {}
 
   Matches<TransposedPlan> match(Module &module, ArrayRef<Function *> functions, Context &context) const override {
-    PrivateArrayFinder finder(options.maxBytes.value_or(maxPrivateArrayBytes), context);
+    PrivateArrays arrays(options.maxBytes.value_or(maxPrivateArrayBytes), context.layout());
     ScratchState &state = stateOf(context);
     std::optional<CallGraph> calls;
+    std::vector<const AllocaInst *> moving;
     Matches<TransposedPlan> matches;
     for (Function *function : functions) {
       std::vector<Value *> allocas = instructionsOfKind<AllocaInst>(*function);
       if (allocas.empty())
         continue;
       if (!calls)
-        calls.emplace(module, [](const Function &) { return true; });
+        calls.emplace(module);
       Objection unfit = check(*calls->find(*function));
-      for (Match<PrivateArray> &found : finder.find(*function, allocas)) {
-        if (found.plan)
-          found.refusal =
-              unfit ? Refusal{found.plan->variable, *unfit}
-                    : checkOpaqueValues(
-                          *found.plan,
-                          [&](Instruction &access) { return fitsOneChunk(access, *found.plan, context.layout()); },
-                          context.layout());
-        matches.push_back(found.refusal ? Match<TransposedPlan>(*found.refusal)
-                                        : TransposedPlan{std::move(*found.plan), &state});
+      for (Web &web : arrays.find(*function, allocas)) {
+        auto staysWhole = [&](Instruction &access) { return fitsOneChunk(access, arrayOf(web), context.layout()); };
+        std::optional<Refusal> refusal = web.blocker ? web.blocker : arrays.check(web);
+        if (!refusal)
+          refusal = unfit ? Refusal{web.seed, *unfit} : checkOpaqueValues(web, context.layout(), staysWhole);
+        context.show(web, refusal);
+        if (!refusal)
+          moving.push_back(&arrayOf(web));
+        matches.push_back(refusal ? Match<TransposedPlan>(*refusal) : TransposedPlan{std::move(web), &state});
       }
     }
     if (calls)
-      layOutFrames(matches, *calls, state);
+      state.frames.place(moving, *calls);
     return matches;
   }
 
-  bool isCurrent(const TransposedPlan &planned) const override {
-    return !isErased(*planned.array.variable) && planned.array.web.isCurrent();
-  }
+  bool isCurrent(const TransposedPlan &planned) const override { return planned.web.isCurrent(); }
 
   void apply(TransposedPlan &planned, Rewriter &rewriter) const override {
-    const PrivateArray &array = planned.array;
-    ScratchState &state = *planned.state;
-    uint64_t start = state.starts.lookup(array.variable);
-    state.starts.erase(array.variable);
-    state.take(start + llvm::alignTo(array.size, chunk), rewriter);
-    AddressFacts facts(array.web, rewriter.layout());
+    AllocaInst &array = arrayOf(planned.web);
+    uint64_t start = planned.state->frames.take(array, rewriter);
+    AddressFacts facts(planned.web, rewriter.layout());
     Chunks chunks(*this, planned, start, facts, rewriter);
-    rebuild(array.web, chunks, rewriter);
-    rewriter.erase(*array.variable);
+    rebuild(planned.web, chunks, rewriter);
+    rewriter.erase(array);
   }
 
   llvm::json::Object output(Context &context) const override {
-    return llvm::json::Object{{"bytes_per_lane", stateOf(context).bytesPerLane}};
+    return llvm::json::Object{{"bytes_per_lane", stateOf(context).frames.bytesPerLane()}};
   }
 
 private:
@@ -110,16 +88,16 @@ private:
   public:
     Chunks(const TransposedArrays &rule, const TransposedPlan &planned, uint64_t start, const AddressFacts &facts,
            Rewriter &rewriter)
-        : Relocation(facts, planned.array.variable->getAlign(),
+        : Relocation(facts, arrayOf(planned.web).getAlign(),
                      rewriter.builder().getIntNTy(8 * std::gcd<uint64_t>(rule.chunk, 4))),
           chunk(rule.chunk), start(start), align(llvm::commonAlignment(Align(rule.options.baseAlign), chunk)),
-          lane(planned.state->lanes[planned.array.variable->getFunction()]), builder(rewriter.builder()) {
+          lane(planned.state->lanes[arrayOf(planned.web).getFunction()]), builder(rewriter.builder()) {
       // Without an access, nothing would use the value sources.
       auto isAccess = [](const WebNode &sink) {
         return isa<LoadInst, StoreInst, llvm::MemIntrinsic>(sink.instruction);
       };
-      if (!lane.exists() && llvm::any_of(planned.array.web.sinks, isAccess))
-        lane = rule.emitLane(*planned.array.variable->getFunction(), *planned.state, rewriter);
+      if (!lane.exists() && llvm::any_of(planned.web.sinks, isAccess))
+        lane = rule.emitLane(*arrayOf(planned.web).getFunction(), *planned.state, rewriter);
     }
 
   private:
@@ -162,10 +140,10 @@ private:
     Builder &builder;
   };
 
-  ScratchState &stateOf(Context &context) const { return context.state<ScratchState>(this, context.module()); }
+  ScratchState &stateOf(Context &context) const { return context.state<ScratchState>(this, context.module(), chunk); }
 
   Objection check(const CallNode &node) const {
-    const Function &function = *node.function;
+    Function &function = *node.function;
     if (isAddressTaken(function) || node.isRecursive)
       return std::string("its function ") + (isAddressTaken(function) ? "has its address taken" : "is recursive") +
              ", and so has no fixed frame";
@@ -178,31 +156,9 @@ private:
     return std::nullopt;
   }
 
-  bool fitsOneChunk(Instruction &access, const PrivateArray &array, const DataLayout &layout) const {
-    Align align = std::min(Access(access).align, array.variable->getAlign());
+  bool fitsOneChunk(Instruction &access, const AllocaInst &array, const DataLayout &layout) const {
+    Align align = std::min(accessAlign(access), array.getAlign());
     return storeSize(accessedType(access), layout) <= std::gcd(chunk, align.value());
-  }
-
-  /// An array that was placed in an earlier turn keeps its place. New ones go above all that is taken.
-  void layOutFrames(const Matches<TransposedPlan> &matches, const CallGraph &calls, ScratchState &state) const {
-    uint64_t floor = state.bytesPerLane;
-    DenseMap<const Function *, uint64_t> sizes;
-    std::vector<std::pair<const AllocaInst *, uint64_t>> placed;
-    for (const Match<TransposedPlan> &match : matches) {
-      if (!match.plan)
-        continue;
-      const PrivateArray &array = match.plan->array;
-      uint64_t size = llvm::alignTo(array.size, chunk);
-      if (auto earlier = state.starts.find(array.variable); earlier != state.starts.end()) {
-        floor = std::max(floor, earlier->second + size);
-        continue;
-      }
-      uint64_t &frame = sizes[array.variable->getFunction()];
-      placed.emplace_back(array.variable, std::exchange(frame, frame + size));
-    }
-    auto frames = stackFrames(calls, [&](const Function &function) { return sizes.lookup(&function); });
-    for (auto [variable, offset] : placed)
-      state.starts[variable] = llvm::alignTo(floor, chunk) + frames.lookup(variable->getFunction()) + offset;
   }
 
   ScratchState::Lane emitLane(Function &function, ScratchState &state, Rewriter &rewriter) const {

@@ -1,3 +1,4 @@
+// slot-table's keys.
 #pragma once
 
 #include "irrewrite/rewrite/value_source.h"

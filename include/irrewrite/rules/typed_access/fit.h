@@ -13,9 +13,25 @@ struct TypedObject {
   bool isOurs = false;    ///< The rule may choose its type.
 };
 
+/// Pointers and other scalars that integers cannot stand for, with their offsets.
+using OpaqueParts = std::vector<std::pair<uint64_t, Type *>>;
+
+inline void addOpaqueParts(Piece leaf, OpaqueParts &parts, const DataLayout &layout) {
+  Type *scalar = leaf.type->getScalarType();
+  for (uint64_t at = 0; !isPlainBits(scalar) && at < storeSize(leaf.type, layout); at += storeSize(scalar, layout))
+    parts.emplace_back(leaf.offset + at, scalar);
+}
+
+inline OpaqueParts opaqueParts(const TypedCase &one, const DataLayout &layout) {
+  OpaqueParts parts;
+  for (const Cell &cell : one.cells)
+    addOpaqueParts({static_cast<uint64_t>(cell.begin), cell.type}, parts, layout);
+  return parts;
+}
+
 class UseFitter {
 public:
-  using Cases = Result<SmallVector<TypedCase, 1>>;
+  using Cases = Result<SmallVector<TypedCase, 0>>;
 
   UseFitter(const TypedUse &use, const TypedObject &object, const DataLayout &layout)
       : use(use), object(object), layout(layout), where(congruence(use, object)) {}
@@ -75,8 +91,7 @@ private:
         return false;
       if (trust == Trust::AnyField || (trust == Trust::InnerField && fieldOffset != 0))
         return true;
-      GepChain chain =
-          gepChain(**use.use, layout, [](const llvm::User &, const GepChain &so) { return so.links.size() < 16; });
+      GepChain chain = gepChain(**use.use, layout, isWithinReach);
       std::optional<uint64_t> span = chain.base == object.value ? spanOfTerms(chain.offset, period) : std::nullopt;
       return span && *span < room;
     });
@@ -90,7 +105,7 @@ private:
     Result<TypedCase> only = fitAt(where, {object.value});
     if (!only)
       return only.failure();
-    SmallVector<TypedCase, 1> cases;
+    SmallVector<TypedCase, 0> cases;
     cases.push_back(std::move(*only));
     return cases;
   }
@@ -106,7 +121,7 @@ private:
     bool repeats = object.pointee.isBuffer || element != object.pointee.type;
     if (period / known.modulus > maxCases)
       return tooMany;
-    SmallVector<TypedCase, 1> cases;
+    SmallVector<TypedCase, 0> cases;
     for (uint64_t residue = known.residue; residue < period && (repeats || residue + use.size <= period);
          residue += known.modulus) {
       Result<TypedCase> one =
@@ -180,12 +195,13 @@ private:
     return std::nullopt;
   }
 
-  void addCell(TypedCase &found, const Cell &cell, const Descent &descent) const {
+  void addCell(TypedCase &found, Cell cell, const Descent &descent) const {
     Align align = llvm::commonAlignment(object.align, descent.alignment);
     align = std::min(align, layout.getABITypeAlign(cell.type));
+    cell.number = found.cells.size();
     found.cells.push_back(cell);
-    found.paths.push_back(descent.path);
-    found.aligns.push_back(cell.floatingBytes ? align : llvm::commonAlignment(use.align, magnitude(cell.begin)));
+    found.routes.push_back(
+        {descent.path, cell.floatingBytes ? align : llvm::commonAlignment(use.align, magnitude(cell.begin))});
   }
 
   Objection checkCells(const TypedCase &found) const {
@@ -202,31 +218,16 @@ private:
     if (isPartial && use.writes() && !object.isPrivate)
       return "a store covers only part of a field, and a read-modify-write would race with other threads";
     if (!use.type)
-      return isPartial && !opaqueParts(found).empty() ? Objection("a pointer would be rebuilt from integers")
-                                                      : std::nullopt;
-    std::vector<std::pair<uint64_t, Type *>> own;
-    forEachLeaf({0, use.type}, layout, [&](Piece leaf, ArrayRef<unsigned> /*path*/) { addOpaqueParts(leaf, own); });
-    if (own != opaqueParts(found) || (isPartial && !own.empty()))
+      return isPartial && !opaqueParts(found, layout).empty() ? Objection("a pointer would be rebuilt from integers")
+                                                              : std::nullopt;
+    OpaqueParts own;
+    forEachLeaf({0, use.type}, layout,
+                [&](Piece leaf, ArrayRef<unsigned> /*path*/) { addOpaqueParts(leaf, own, layout); });
+    if (own != opaqueParts(found, layout) || (isPartial && !own.empty()))
       return "a pointer would be rebuilt from integers";
     return std::nullopt;
   }
 
-  void addOpaqueParts(Piece leaf, std::vector<std::pair<uint64_t, Type *>> &parts) const {
-    Type *scalar = leaf.type->getScalarType();
-    for (uint64_t at = 0; !isPlainBits(scalar) && at < storeSize(leaf.type, layout); at += storeSize(scalar, layout))
-      parts.emplace_back(leaf.offset + at, scalar);
-  }
-
-public:
-  /// The pointers and other scalars among the cells that integers cannot stand for, with their offsets.
-  std::vector<std::pair<uint64_t, Type *>> opaqueParts(const TypedCase &found) const {
-    std::vector<std::pair<uint64_t, Type *>> parts;
-    for (const Cell &cell : found.cells)
-      addOpaqueParts({static_cast<uint64_t>(cell.begin), cell.type}, parts);
-    return parts;
-  }
-
-private:
   Failure misfit(const std::string &reason) const {
     return {reason + ", in an object of " + toText(object.pointee.type)};
   }

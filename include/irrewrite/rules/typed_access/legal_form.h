@@ -77,35 +77,41 @@ private:
   const char *checkMerged(const Use &use) const {
     if (isa<llvm::ConstantData>(*use))
       return nullptr;
-    if (isa<AllocaInst>(llvm::getUnderlyingObject(use, maxTypeNesting)))
+    if (isa<AllocaInst>(llvm::getUnderlyingObject(use, maxGeps)))
       return "pointers into an alloca are merged";
     return types.claimed(*use).type == types.claimed(userOf(use)).type ? nullptr
                                                                        : "merged pointers point to different types";
   }
 
+  /// A legal path takes at least one step into its type with each GEP that matters.
+  static constexpr unsigned maxGeps = maxTypeNesting;
+
   const ObjectTypes &types;
   const TypedAccessOptions &options;
 };
 
-/// The first violation of the legal form in `function`.
-inline std::optional<Refusal> firstViolation(const Function &function, const LegalForm &form) {
-  for (const BasicBlock &block : function)
-    for (const Instruction &instruction : block) {
-      prefetchAhead(instruction);
+/// The first violation of the legal form in each of `functions` that has one.
+template <class Functions> std::vector<Refusal> findViolations(Functions &&functions, const LegalForm &form) {
+  std::vector<Refusal> violations;
+  for (Function &function : functions) {
+    const char *wrong = nullptr;
+    forEachInstruction(function, [&](const Instruction &instruction) {
       // Arithmetic is most of a kernel, and has no addresses.
-      if (const char *wrong = instruction.isBinaryOp() ? nullptr : form.check(instruction))
-        return Refusal{&instruction, wrong};
-    }
-  return std::nullopt;
+      if (wrong || instruction.isBinaryOp())
+        return;
+      wrong = form.check(instruction);
+      if (wrong)
+        violations.push_back({&instruction, wrong});
+    });
+  }
+  return violations;
 }
 
-/// The first violation of the legal form in each function that has one.
+/// The mistakes in `options`, and the first violation of the legal form in each function that has one.
 inline std::vector<Refusal> checkLegalForm(Module &module, const TypedAccessOptions &options = {}) {
   ObjectTypes types(module, options);
   std::vector<Refusal> violations = types.mistakes;
-  for (const Function &function : module)
-    if (std::optional<Refusal> violation = firstViolation(function, LegalForm(types, options)))
-      violations.push_back(std::move(*violation));
+  llvm::append_range(violations, findViolations(module, LegalForm(types, options)));
   return violations;
 }
 

@@ -1,10 +1,12 @@
 // The one type of each object, as the module stands.
 #pragma once
 
+#include "irrewrite/pattern/accesses.h"
 #include "irrewrite/pattern/call_graph.h"
+#include "irrewrite/pattern/merge_inputs.h"
 #include "irrewrite/pattern/type_path.h"
+#include "irrewrite/rules/typed_access/opencl.h"
 #include "irrewrite/rules/typed_access/options.h"
-#include "irrewrite/support/opencl.h"
 #include "irrewrite/support/type_text.h"
 
 namespace irrewrite {
@@ -65,10 +67,9 @@ public:
     // Whatever the merges on the way to that input say, they must agree with it to be legal.
     Type *found = nullptr;
     llvm::SmallSetVector<Value *, 8> seen;
-    forEachInput(address, seen, [&](Value &input) {
-      return (found = merges.count(&input)              ? merges[&input]
-                      : isa<PHINode, SelectInst>(input) ? nullptr
-                                                        : claimed(input).type);
+    forEachMergeInput(address, seen, [&](Value &input) {
+      found = isa<PHINode, SelectInst>(input) ? merges.lookup(&input) : claimed(input).type;
+      return found != nullptr;
     });
     for (Value *merge : seen)
       merges[merge] = found;
@@ -77,7 +78,7 @@ public:
 
   const CallGraph &calls() {
     if (!graph)
-      graph.emplace(module, [](const Function &) { return true; });
+      graph = std::make_unique<CallGraph>(module);
     return *graph;
   }
 
@@ -89,27 +90,11 @@ private:
       return nullptr;
     const auto *handle = dyn_cast<llvm::TargetExtType>(call->getArgOperand(0)->getType());
     Type *contents = handle && handle->getNumTypeParameters() ? handle->getTypeParameter(0) : nullptr;
-    if (const auto *index = contents && contents->isStructTy() && call->arg_size() > 1
-                                ? dyn_cast<ConstantInt>(call->getArgOperand(1))
-                                : nullptr)
-      return index->getValue().ult(contents->getStructNumElements())
-                 ? contents->getStructElementType(index->getZExtValue())
-                 : nullptr;
-    return contents && contents->isArrayTy() ? contents->getArrayElementType() : contents;
-  }
-
-  /// Visits what flows into `address` through merges that are not in `seen`, until `visit` returns true.
-  template <class Visit> static void forEachInput(Value &address, llvm::SmallSetVector<Value *, 8> &seen, Visit visit) {
-    SmallVector<Value *, 8> pending{&address};
-    while (!pending.empty()) {
-      Value *next = pending.pop_back_val();
-      if (visit(*next))
-        return;
-      if (isa<PHINode, SelectInst>(next) && seen.insert(next))
-        for (Value *operand : llvm::reverse(cast<Instruction>(next)->operands()))
-          if (operand->getType()->isPointerTy())
-            pending.push_back(operand);
+    if (contents && contents->isStructTy() && call->arg_size() > 1 && isa<ConstantInt>(call->getArgOperand(1))) {
+      uint64_t field = cast<ConstantInt>(call->getArgOperand(1))->getLimitedValue();
+      return field < contents->getStructNumElements() ? contents->getStructElementType(field) : nullptr;
     }
+    return contents && contents->isArrayTy() ? contents->getArrayElementType() : contents;
   }
 
   void forgetMerges() {
@@ -173,10 +158,10 @@ private:
         if (parameter)
           passed.push_back(&use);
         Value *address = parameter ? withoutSpaceCast(use) : use.get();
-        if (Type *shown = !isa<Argument, PHINode, SelectInst>(address) ? nullptr
-                          : parameter                                  ? types.lookup(parameter)
-                                                                       : typeShownBy(use))
-          forEachInput(*address, seen, [&](Value &input) {
+        if (!isa<Argument, PHINode, SelectInst>(address))
+          continue;
+        if (Type *shown = parameter ? types.lookup(parameter) : typeShownBy(use))
+          forEachMergeInput(*address, seen, [&](Value &input) {
             if (isa<Argument>(input) && typed.insert(&input).second)
               takeFromUse(cast<Argument>(input), shown, instruction);
             return false;
@@ -202,21 +187,12 @@ private:
                  : shown;
   }
 
-public:
-  /// OpenCL aligns each scalar to its size, so an integer that is less aligned stands for narrower fields.
-  static Type *naturallyAligned(Type *type, Align align) {
-    return type->isIntegerTy() && type->getIntegerBitWidth() > 8 * align.value()
-               ? IntegerType::get(type->getContext(), 8 * align.value())
-               : type;
-  }
-
-private:
   Module &module;
   DenseMap<const Value *, Type *> types;
   llvm::DenseSet<const Value *> stated;
   DenseMap<const Value *, StringRef> missing;
   mutable DenseMap<const Value *, Type *> merges;
-  std::optional<CallGraph> graph;
+  std::unique_ptr<CallGraph> graph;
 };
 
 } // namespace irrewrite

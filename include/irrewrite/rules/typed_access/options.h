@@ -1,3 +1,4 @@
+// typed-access's keys.
 #pragma once
 
 #include "irrewrite/support/globs.h"

@@ -1,41 +1,11 @@
 // The representation of typed-access: addresses are offsets, and each use gets its own path of indices.
 #pragma once
 
+#include "irrewrite/rewrite/object_numbers.h"
 #include "irrewrite/rewrite/typed_gep.h"
 #include "irrewrite/rules/typed_access/uses.h"
 
 namespace irrewrite {
-
-/// Finds out, for each use of a merge of several objects, which one it is. The old web stays.
-class ObjectNumbers final : public Representation {
-public:
-  explicit ObjectNumbers(const AddressFacts &facts) : facts(facts) {}
-
-  DenseMap<const Use *, Value *> atUse;
-
-  ConstantInt *of(Value &object) {
-    return ConstantInt::get(Type::getInt32Ty(object.getContext()),
-                            numbers.try_emplace(&object, numbers.size()).first->second);
-  }
-
-  Type *type(Instruction &merge) override { return Type::getInt32Ty(merge.getContext()); }
-  Value *enter(Value &source, Rewriter & /*rewriter*/) override { return of(*facts.source(source).base); }
-  Value *step(Instruction & /*member*/, ArrayRef<Value *> operands, Rewriter & /*rewriter*/) override {
-    return operands[0];
-  }
-  Value *restore(Value &old, Value *const & /*number*/, Rewriter & /*rewriter*/) override { return &old; }
-  bool keepsMembers() const override { return true; }
-
-  SinkOutcome leave(const WebNode &sink, ArrayRef<Value *> operands, Rewriter & /*rewriter*/) override {
-    for (size_t i = 0; i < operands.size(); ++i)
-      atUse[&sink.use(i)] = operands[i];
-    return SinkOutcome::keep();
-  }
-
-private:
-  const AddressFacts &facts;
-  DenseMap<const Value *, unsigned> numbers;
-};
 
 /// The leaves of one case.
 class TypedCells final : public CellStorage {
@@ -53,10 +23,10 @@ private:
   bool holdsPoison() const override { return false; }
 
   Access accessTo(const LinearOffset &at, const Cell &cell) {
-    size_t index = &cell - one.cells.data();
+    const Route &route = one.routes[cell.number];
     if (std::exchange(lastCell, &cell) != &cell)
-      lastAddress = typedAddress(*one.object, pointee, one.paths[index], at, rewriter);
-    return access.at(lastAddress, one.aligns[index]);
+      lastAddress = typedAddress(*one.object, pointee, route.path, at, rewriter);
+    return access.at(lastAddress, route.align);
   }
 
   const TypedCase &one;
@@ -69,21 +39,16 @@ private:
 class TypedPaths final : public Offsets {
 public:
   /// Sinks in `untouched` stay as they are.
-  TypedPaths(const FunctionAddresses &addresses, const ObjectTypes &types, ObjectNumbers &numbers,
+  TypedPaths(FunctionAddresses &addresses, const ObjectTypes &types, ObjectNumbers &numbers,
              const llvm::DenseSet<const Instruction *> &untouched, Rewriter &rewriter)
-      : Offsets(*addresses.facts), next(addresses.uses.data()), types(types), numbers(numbers), untouched(untouched),
-        rewriter(rewriter), builder(rewriter.builder()) {
-    for (const WebNode &member : facts.web.members)
-      if (isa<PHINode, SelectInst>(member.instruction))
-        for (Use &use : member.uses())
-          gepChain(*use, facts.layout,
-                   [&](const llvm::User &link, const GepChain &) { return merged.insert(&link).second; });
-  }
+      : Offsets(*addresses.facts), addresses(addresses), types(types), numbers(numbers), untouched(untouched),
+        rewriter(rewriter), builder(rewriter.builder()) {}
 
   /// An element's index is computed once, where its GEP stood, for all addresses that are derived from it.
   LinearOffset step(Instruction &member, ArrayRef<LinearOffset> operands, Rewriter & /*rewriter*/) override {
     LinearOffset offset = Offsets::step(member, operands, rewriter);
-    if (offset.isConstant() || member.hasOneUse() || merged.count(&member))
+    // What flows into a merge must keep the strides that its fact knows.
+    if (offset.isConstant() || member.hasOneUse() || facts.feedsMerge(member))
       return offset;
     AddressFact fact = facts.of(member);
     Pointee pointee = fact.objects.size() == 1 ? types.of(*fact.objects[0]) : Pointee();
@@ -97,7 +62,7 @@ public:
   }
 
   SinkOutcome leave(const WebNode &sink, ArrayRef<LinearOffset> offsets, Rewriter & /*rewriter*/) override {
-    ArrayRef<TypedUse> uses(std::exchange(next, next + offsets.size()), offsets.size());
+    ArrayRef<TypedUse> uses = addresses.usesOf(sink);
     Instruction &user = *sink.instruction;
     if (untouched.count(&user) || llvm::all_of(uses, [](const TypedUse &use) { return use.isLegal; }))
       return SinkOutcome::keep();
@@ -146,14 +111,14 @@ private:
     Value *old = use.use->get();
     bool isMember = facts.web.indexOf(old).has_value() && hasRoomAfter(*old) && use.fact.objects.size() == 1;
     Type *wanted = use.cases.empty() ? nullptr : use.cases[0].cells[0].type;
-    Value *&address = addresses[{old, wanted, isMember ? nullptr : use.user().getParent(), use.isAccess()}];
+    Value *&address = paths[{old, wanted, isMember ? nullptr : use.user().getParent(), use.isAccess()}];
     if (address && !isa<PHINode>(use.user()))
       return address;
     isMember ? rewriter.after(*old) : rewriter.before(*use.use);
     address = nullptr;
     for (const TypedCase &one : llvm::reverse(use.cases)) {
       auto [at, condition] = select(use, one, offset);
-      Value *path = typedAddress(*one.object, types.of(*one.object), one.paths[0], at, rewriter);
+      Value *path = typedAddress(*one.object, types.of(*one.object), one.routes[0].path, at, rewriter);
       if (!use.isAccess() && path->getType() != old->getType())
         path = builder.Insert(new llvm::AddrSpaceCastInst(path, old->getType()));
       address = address ? builder.Insert(SelectInst::Create(condition, path, address)) : path;
@@ -206,7 +171,7 @@ private:
     if (!isa<LoadInst, StoreInst>(user))
       return inEachCase(use, offset, user.getType(), [&](const TypedCase &one, const LinearOffset &at) {
         Instruction *copy = user.clone();
-        copy->setOperand(0, typedAddress(*one.object, types.of(*one.object), one.paths[0], at, rewriter));
+        copy->setOperand(0, typedAddress(*one.object, types.of(*one.object), one.routes[0].path, at, rewriter));
         return builder.Insert(copy);
       });
     Access access(user);
@@ -224,6 +189,8 @@ private:
     Pieces bytes = loaded == loads.end() ? Pieces(rewriter) : *loaded->second;
     if (loaded == loads.end())
       bytes.put(0, stored);
+    else if (loaded->first->hasOneUse() && stored->hasOneUse())
+      loads.erase(loaded);
     write(use, offset, access, bytes);
     return nullptr;
   }
@@ -242,15 +209,14 @@ private:
     return SinkOutcome::erase();
   }
 
-  const TypedUse *next;
+  FunctionAddresses &addresses;
   const ObjectTypes &types;
   ObjectNumbers &numbers;
   const llvm::DenseSet<const Instruction *> &untouched;
   Rewriter &rewriter;
   Builder &builder;
-  DenseMap<std::tuple<const Value *, const Type *, const BasicBlock *, unsigned>, Value *> addresses;
+  DenseMap<std::tuple<const Value *, const Type *, const BasicBlock *, unsigned>, Value *> paths;
   DenseMap<const Value *, std::unique_ptr<Pieces>> loads;
-  llvm::DenseSet<const Value *> merged; ///< What flows into a merge must keep the strides that its fact knows.
 };
 
 } // namespace irrewrite

@@ -7,6 +7,11 @@
 
 namespace irrewrite {
 
+struct Route {
+  TypePath path;
+  Align align;
+};
+
 /// One way that a use can go: into one object, and perhaps at one of several offsets within its elements.
 struct TypedCase {
   Value *object;
@@ -14,9 +19,8 @@ struct TypedCase {
   uint64_t residue = 0;
   /// The use keeps its instruction, and gets the address of the one cell.
   bool isExact = false;
-  SmallVector<Cell, 2> cells = {};
-  SmallVector<TypePath, 2> paths = {};   ///< To each cell.
-  SmallVector<Align, 2> aligns = {};     ///< Of each cell.
+  SmallVector<Cell, 1> cells = {};
+  SmallVector<Route, 1> routes = {};     ///< To each cell, by its number.
   SmallVector<uint64_t, 0> padding = {}; ///< The bytes of a block operation that lie in no cell.
 };
 
@@ -32,7 +36,7 @@ struct TypedUse {
   bool comparesOffsets = false; ///< It is compared with another address in its one object.
 
   bool isLegal = false;
-  SmallVector<TypedCase, 1> cases = {};
+  SmallVector<TypedCase, 0> cases = {};
   Objection objection = {};
 
   Instruction &user() const { return userOf(*use); }
@@ -71,9 +75,10 @@ public:
     facts.emplace(web, layout, /*prefers32Bits=*/true);
     uses.reserve(web.sinks.size());
     for (const WebNode &sink : web.sinks) {
+      firstUses.push_back(uses.size());
       for (Use &use : sink.uses())
         uses.push_back(describe(use));
-      llvm::MutableArrayRef<TypedUse> own = llvm::MutableArrayRef(uses).take_back(sink.operands.size());
+      llvm::MutableArrayRef<TypedUse> own = usesOf(sink);
       if (isa<llvm::ICmpInst>(sink.instruction) && own.size() == 2 && own[0].fact.objects.size() == 1 &&
           own[0].fact.objects == own[1].fact.objects)
         own[0].comparesOffsets = own[1].comparesOffsets = true;
@@ -88,6 +93,18 @@ public:
   std::vector<TypedUse> uses; ///< In the order of the web's sinks and their operands.
   std::vector<Refusal> refusals;
   bool hasIllegalMember = false;
+
+  /// A block operation has its destination first, and then its source.
+  llvm::MutableArrayRef<TypedUse> usesOf(const WebNode &sink) {
+    return {&uses[firstUses[&sink - web.sinks.data()]], sink.operands.size()};
+  }
+
+  /// Frees all that was found, once the function is rewritten.
+  void clear() {
+    uses = std::vector<TypedUse>();
+    facts.reset();
+    web = Web();
+  }
 
   /// Marks the uses whose whole path is legal with the types that `form` knows.
   void findLegalUses(const LegalForm &form) {
@@ -122,13 +139,14 @@ private:
       typed.align = accessAlign(user);
     } else if (parameterOf(use)) {
       typed.kind = Kind::Call;
-    } else if (user.isLifetimeStartOrEnd() || isa<llvm::AssumeInst>(user)) {
+    } else if (isMarker(user)) {
       typed.kind = Kind::Marker;
     }
     return typed;
   }
 
   const DataLayout &layout;
+  SmallVector<unsigned, 2> firstUses; ///< Of each sink.
 };
 
 } // namespace irrewrite

@@ -1,0 +1,272 @@
+// A Program at one place in the IR. Matching fills in its values and types, and checks all that building relies on.
+#pragma once
+
+#include "irrewrite/language/concrete_domain.h"
+#include "irrewrite/language/evaluator.h"
+#include "irrewrite/language/placement.h"
+#include "irrewrite/rewrite/attributes.h"
+#include "irrewrite/rewrite/emit.h"
+#include "irrewrite/rewrite/like.h"
+
+#include <llvm/AsmParser/Parser.h>
+#include <llvm/Support/SourceMgr.h>
+
+namespace irrewrite::language {
+
+/// The attributes in `text`, as they follow a declaration in LLVM IR.
+inline Result<llvm::AttributeList> parseAttributes(const std::string &text, llvm::LLVMContext &context) {
+  llvm::SMDiagnostic problem;
+  std::unique_ptr<Module> scratch = text.find_first_of("@!#\n") == std::string::npos
+                                        ? llvm::parseAssemblyString("declare void @f() " + text, problem, context)
+                                        : nullptr;
+  if (!scratch)
+    return Failure{"expected function attributes, such as \"convergent nounwind memory(none)\""};
+  return scratch->getFunction("f")->getAttributes();
+}
+
+/// Each step returns null, or why there is no match.
+class Instance {
+public:
+  Instance(const Program &program, Context &context)
+      : values(program.slots.size()), types(program.slots.size()), program(&program), context(&context) {}
+
+  SmallVector<Value *, 12> values;
+  SmallVector<Type *, 12> types;
+
+  void bind(const Bindings &found) {
+    for (SlotId slot = 0; slot < program->nodes.size(); ++slot)
+      if (program->nodes[slot])
+        types[slot] = (values[slot] = found[*program->nodes[slot]])->getType();
+  }
+
+  /// Checks the types, the computed operands and the `where` of the match.
+  const char *checkMatch() {
+    ConcreteDomain domain(values, *context);
+    Evaluator<ConcreteDomain> evaluator(domain, types, context->module());
+    if (!evaluator.establish(program->matchTypes))
+      return "its types are not the ones written";
+    for (const Line &line : program->match) {
+      for (const Operand &operand : line.operands)
+        if (operand.expression && operand.expression->kind != Expression::Kind::Literal)
+          if (const APInt &actual = *integerConstant(*values[operand.slot]);
+              evaluator.operand(*operand.expression, actual.getBitWidth()) != actual || evaluator.isDefined.isZero())
+            return "a constant is not the value that its expression gives";
+      if (!line.calleePrefix.empty() &&
+          cast<CallBase>(values[line.result])->getCalledOperand()->getName() != calleeOf(line))
+        return "the callee has another name";
+    }
+    for (const Condition &condition : program->conditions)
+      if (evaluator.evaluate(condition.expression).isZero() || evaluator.isDefined.isZero())
+        return condition.whyNot.c_str();
+    return nullptr;
+  }
+
+  /// Types the replacement, makes its constants, and finds where it goes.
+  const char *checkReplace() {
+    ConcreteDomain domain(values, *context);
+    Evaluator<ConcreteDomain> evaluator(domain, types, context->module());
+    if (!evaluator.establish(program->replaceTypes))
+      return "the replacement's types do not agree";
+    for (const Line &line : program->replace) {
+      for (const Operand &operand : line.operands) {
+        if (operand.kind == Operand::Kind::Named)
+          continue;
+        values[operand.slot] = constantFor(operand, evaluator);
+        if (!values[operand.slot])
+          return "a constant of the replacement has no value, or does not fit its type";
+      }
+      if (!isValid(line))
+        return "a line of the replacement is not valid for these types";
+    }
+    return program->match.empty() ? nullptr : checkEffects();
+  }
+
+  /// Builds the replacement at the builder's position, and returns its last line's value.
+  Value *build(Rewriter &rewriter) {
+    Instruction *here = &*rewriter.builder().GetInsertPoint();
+    llvm::SmallBitVector mustFreeze(values.size());
+    for (SlotId slot : program->frozen)
+      mustFreeze[slot] = types[slot]->isSized() && !compat::isKnownNotUndef(*values[slot]);
+    auto buildAll = [&](bool atEffect) {
+      for (const Line &line : program->replace) {
+        if (placement.isAtEffect(line) != atEffect)
+          continue;
+        for (const Operand &operand : line.operands)
+          if (mustFreeze[operand.slot]) {
+            mustFreeze.reset(operand.slot);
+            frozen.emplace_back(operand.slot, rewriter.freeze(values[operand.slot]));
+          }
+        values[line.result] = buildLine(line, rewriter);
+      }
+    };
+    if (!placement.atEffect.empty()) {
+      rewriter.before(*placement.effect);
+      buildAll(/*atEffect=*/true);
+      rewriter.before(*here);
+    }
+    buildAll(/*atEffect=*/false);
+    return program->replace.empty() ? nullptr : values[program->replace.back().result];
+  }
+
+  /// Builds the replacement, and erases what it stands for.
+  void replaceRoot(Rewriter &rewriter) {
+    auto &root = cast<Instruction>(*values[program->root()]);
+    rewriter.before(root);
+    Value *result = build(rewriter);
+    if (program->match.back().hasResult && !root.getType()->isVoidTy())
+      rewriter.replace(root, result);
+    else
+      rewriter.erase(root);
+    if (!placement.atEffect.empty() && !isErased(*placement.effect) && placement.effect->mayHaveSideEffects())
+      rewriter.erase(*placement.effect);
+  }
+
+private:
+  std::string calleeOf(const Line &line) const {
+    std::string name;
+    for (const auto &[text, slot] : line.calleePrefix)
+      name += text + compat::typeSuffix(types[slot], context->module());
+    return name + line.operation.callee;
+  }
+
+  Operation operationOf(const Line &line) const {
+    Operation operation = line.operation;
+    if (!line.calleePrefix.empty())
+      operation.callee = calleeOf(line);
+    operation.flags = flagsToWrite(line, [&](SlotId matched) {
+      return isa<Instruction>(values[matched]) ? flagsOf(*cast<Instruction>(values[matched])) : 0;
+    });
+    return line.like && operation.opcode != Instruction::Call
+               ? orderedLike(std::move(operation), cast<Instruction>(*values[*line.like]))
+               : operation;
+  }
+
+  /// The arguments that `...` stands for.
+  SmallVector<Value *, 4> rest(const Line &line) const {
+    SmallVector<Value *, 4> arguments;
+    for (const Line &matched : program->match)
+      if (line.hasRest && matched.hasRest)
+        llvm::append_range(arguments,
+                           llvm::drop_begin(cast<CallBase>(values[matched.result])->args(), matched.operands.size()));
+    return arguments;
+  }
+
+  Constant *constantFor(const Operand &operand, Evaluator<ConcreteDomain> &evaluator) const {
+    Type *type = types[operand.slot];
+    if (operand.kind == Operand::Kind::Float) {
+      std::optional<llvm::APFloat> number = floatIn(type, operand.text);
+      return number ? llvm::ConstantFP::get(type, *number) : nullptr;
+    }
+    if (!type->isSized() || (operand.expression && !type->isIntOrIntVectorTy()) ||
+        (operand.kind == Operand::Kind::Zero && checkHasBits(type, context->layout()) && !type->isPtrOrPtrVectorTy()))
+      return nullptr;
+    if (!operand.expression)
+      return operand.kind == Operand::Kind::Zero     ? Constant::getNullValue(type)
+             : operand.kind == Operand::Kind::Poison ? PoisonValue::get(type)
+                                                     : llvm::UndefValue::get(type);
+    APInt number = evaluator.operand(*operand.expression, type->getScalarSizeInBits());
+    return evaluator.isDefined.isOne() ? ConstantInt::get(type, number) : nullptr;
+  }
+
+  SmallVector<Type *, 4> operandTypes(const Line &line) const {
+    SmallVector<Type *, 4> operands;
+    for (const Operand &operand : line.operands)
+      operands.push_back(types[operand.slot]);
+    for (Value *argument : rest(line))
+      operands.push_back(argument->getType());
+    return operands;
+  }
+
+  llvm::AttributeList calleeAttributes(const Line &line) const {
+    if (line.operation.intrinsic)
+      return compat::intrinsicAttributes(line.operation.intrinsic, signatureOf(operandTypes(line), types[line.result]));
+    if (const Function *known = context->module().getFunction(calleeOf(line)))
+      return known->getAttributes();
+    return *parseAttributes(program->declare, context->module().getContext());
+  }
+
+  bool isValid(const Line &line) const {
+    if (line.operation.opcode == 0)
+      return true;
+    Operation operation = operationOf(line);
+    if (operation.ordering ? !isOrderingFor(operation.opcode, *operation.ordering)
+                           : operation.opcode == Instruction::AtomicRMW || (operation.flags & Flag::Atomic))
+      return false;
+    if (!isWellTyped(operation, operandTypes(line), types[line.result], context->module()))
+      return false;
+    if (!operation.intrinsic)
+      return true;
+    SmallVector<Value *, 4> known;
+    for (const Operand &operand : line.operands)
+      known.push_back(values[operand.slot]);
+    llvm::append_range(known, rest(line));
+    llvm::AttributeList attributes = calleeAttributes(line);
+    for (unsigned i = 0; i < known.size(); ++i)
+      if (attributes.hasParamAttr(i, llvm::Attribute::ImmArg) &&
+          !llvm::isa_and_nonnull<ConstantInt, llvm::ConstantFP>(known[i]))
+        return false;
+    return true;
+  }
+
+  const char *checkEffects() {
+    if (!program->match.back().hasResult && !values[program->root()]->use_empty())
+      return "its result is used";
+    SmallVector<Value *, 4> arguments;
+    for (const Line &line : program->match) {
+      auto *call = dyn_cast<CallBase>(values[line.result]);
+      auto carriesBundles = [&](const Line &made) { return made.like == line.result; };
+      if (call && call->hasOperandBundles() && !program->replace.empty() &&
+          llvm::none_of(program->replace, carriesBundles))
+        return "a call has operand bundles, which only like(...) carries";
+      llvm::append_range(arguments, rest(line));
+    }
+    auto attributesOf = [&](const Line &line) { return calleeAttributes(line); };
+    Placer placer(*program, values, arguments, attributesOf, *context);
+    const char *problem = placer.place();
+    placement = std::move(placer.placement);
+    return problem;
+  }
+
+  Value *buildLine(const Line &line, Rewriter &rewriter) {
+    SmallVector<Value *, 4> operands;
+    for (const Operand &operand : line.operands) {
+      const auto *safe = llvm::find_if(frozen, [&](const auto &entry) { return entry.first == operand.slot; });
+      operands.push_back(safe == frozen.end() ? values[operand.slot] : safe->second);
+    }
+    if (line.operation.opcode == 0)
+      return operands[0];
+    llvm::append_range(operands, rest(line));
+    Operation operation = operationOf(line);
+    auto *model = line.like ? cast<Instruction>(values[*line.like]) : nullptr;
+    SmallVector<llvm::OperandBundleDef, 1> bundles;
+    if (auto *call = dyn_cast_or_null<CallBase>(model))
+      call->getOperandBundlesAsDefs(bundles);
+    else if (model && !operation.align)
+      operation.align =
+          alignmentLike(*operands[operation.opcode == Instruction::Store ? 1 : 0], *model, rewriter.layout());
+    if (!operation.callee.empty() && !rewriter.module().getFunction(operation.callee))
+      declare(irrewrite::calleeOf(operation, operands, types[line.result], rewriter.module()), model);
+
+    Value *made = emit(operation, operands, types[line.result], rewriter, bundles);
+    if (model)
+      finishLike(*cast<Instruction>(made), *model);
+    if (auto *instruction = dyn_cast<Instruction>(made);
+        instruction && !llvm::is_contained(operands, made) && addsEffects(*instruction, placement.effect))
+      context->state<AttributeRepair>(nullptr).hasNewEffects(*instruction->getFunction(), rewriter);
+    return made;
+  }
+
+  void declare(Function &callee, const Instruction *model) const {
+    if (!program->declare.empty())
+      callee.setAttributes(*parseAttributes(program->declare, callee.getContext()));
+    if (model)
+      callee.setCallingConv(cast<CallBase>(model)->getCallingConv());
+  }
+
+  const Program *program;
+  Context *context;
+  Placement placement;
+  SmallVector<std::pair<SlotId, Value *>, 2> frozen;
+};
+
+} // namespace irrewrite::language

@@ -1,0 +1,388 @@
+// Parses one line of `match` or `replace`: LLVM IR with optional types.
+#pragma once
+
+#include "irrewrite/language/expression_parser.h"
+#include "irrewrite/rewrite/emit.h"
+
+namespace irrewrite::language {
+
+/// The opcodes that can be lines, by their names.
+inline std::optional<unsigned> opcodeNamed(StringRef name) {
+  if (name == "gep")
+    return Instruction::GetElementPtr;
+  for (unsigned opcode = 1; opcode < Instruction::OtherOpsEnd; ++opcode)
+    if (const char *known = Instruction::getOpcodeName(opcode); !name.empty() && known[0] == name[0] && name == known)
+      return opcode;
+  return std::nullopt;
+}
+
+class LineParser : ExpressionParser {
+public:
+  /// The types that the line states are added to `stated`.
+  LineParser(StringRef text, unsigned number, Scope &scope, bool isMatch, std::vector<TypeFact> &stated)
+      : ExpressionParser(text, number, scope, isMatch), stated(stated) {}
+
+  Line parse() {
+    line.position = position();
+    StringRef name = peek() == '%' ? word() : "";
+    line.hasResult = !name.empty();
+    if (line.hasResult)
+      expect("=");
+    // Named last, so that an operand of the same name is the earlier value.
+    line.result = scope.add("", declares ? Slot::Role::Matched : Slot::Role::Made);
+    parseOperation();
+    expectEnd();
+    if (std::optional<SlotId> earlier = line.hasResult ? scope.find(name) : std::nullopt;
+        earlier && (declares || scope.slots[*earlier].role != Slot::Role::Matched))
+      scope.fail(line.position, inQuotes(name) + " is already in use");
+    scope.slots[line.result].name = name.str();
+    if (scope.slots.size() > Scope::maxSlots)
+      scope.fail(line.position, "the rule has more than " + std::to_string(Scope::maxSlots) + " values");
+    return std::move(line);
+  }
+
+private:
+  void parseOperation() {
+    Position start = position();
+    acceptWord("tail");
+    std::optional<unsigned> opcode = opcodeNamed(peekWord());
+    // `zext(C, 32)` and its like are functions.
+    if (!opcode || peek(peekWord().size()) == '(')
+      return parseForward();
+    operation().opcode = *opcode;
+    if (peekWord() == "getelementptr")
+      return expected("'gep %base, OFFSET', which stands for every spelling of an address");
+    word();
+    parseModifiers();
+    if (Instruction::isBinaryOp(*opcode))
+      parseOperands(2);
+    else if (Instruction::isCast(*opcode))
+      parseCast();
+    else if (!parseOther(*opcode))
+      scope.fail(start, std::string(Instruction::getOpcodeName(*opcode)) + " cannot be a pattern line" +
+                            (*opcode == Instruction::PHI ? "; retype-web rewrites phis" : ""));
+    if (*opcode != Instruction::Call && line.hasResult == (*opcode == Instruction::Store))
+      scope.fail(line.position, line.hasResult ? "a store has no result" : "expected '%name =' first");
+  }
+
+  void parseForward() {
+    StringRef name = peekWord();
+    bool looksLikeOpcode = !name.empty() && llvm::isAlpha(name[0]) && !isAtType() && !isConstantName(name, 'C') &&
+                           !isConstantName(name, 'F') && peek(name.size()) == ' ';
+    if (declares || looksLikeOpcode || !line.hasResult) {
+      auto opcodes = llvm::map_range(llvm::seq<unsigned>(1, Instruction::OtherOpsEnd),
+                                     [](unsigned opcode) { return Instruction::getOpcodeName(opcode); });
+      return expected("an opcode" + (name.empty() || name[0] == '%' ? "" : didYouMean(name, opcodes)));
+    }
+    parseOperands(1);
+  }
+
+  void parseModifiers() {
+    while (!scope.mistake) {
+      StringRef name = peekWord();
+      if (name.empty() || name[0] == '%')
+        return;
+      if (const auto *flag = llvm::find_if(allFlags, [&](const Flag &each) { return name == each.name; });
+          flag != allFlags.end()) {
+        if (flag->bits & ~flagsFor(operation().opcode))
+          scope.fail(position(),
+                     inQuotes(name) + " is not a flag of " + Instruction::getOpcodeName(operation().opcode));
+        operation().flags |= flag->bits;
+        word();
+      } else if (name == "like" || name == "flags") {
+        parseModel(name == "like");
+      } else {
+        return;
+      }
+    }
+  }
+
+  /// `like(%old)` or `flags(%a, %b)`.
+  void parseModel(bool isLike) {
+    if (declares)
+      scope.fail(position(), inQuotes(peekWord()) + " belongs in replace");
+    word();
+    expect("(");
+    do {
+      Position start = position();
+      std::optional<SlotId> slot = scope.find(word());
+      if (!slot || scope.slots[*slot].role != Slot::Role::Matched)
+        return scope.fail(start, "expected the result of a line of match");
+      if (isLike)
+        line.like = slot;
+      else
+        line.flagsFrom.push_back(*slot);
+    } while (!isLike && accept(","));
+    expect(")");
+  }
+
+  bool parseOther(unsigned opcode) {
+    switch (opcode) {
+    case Instruction::FNeg:
+    case Instruction::Freeze:
+      return parseOperands(1);
+    case Instruction::ICmp:
+    case Instruction::FCmp:
+      operation().predicate = parseChoice(
+          "a predicate",
+          opcode == Instruction::ICmp ? llvm::CmpInst::FIRST_ICMP_PREDICATE : llvm::CmpInst::FIRST_FCMP_PREDICATE,
+          opcode == Instruction::ICmp ? llvm::CmpInst::LAST_ICMP_PREDICATE : llvm::CmpInst::LAST_FCMP_PREDICATE,
+          llvm::CmpInst::getPredicateName);
+      return parseOperands(2);
+    case Instruction::ExtractElement:
+      return parseOperands(2);
+    case Instruction::Select:
+    case Instruction::InsertElement:
+      return parseOperands(3);
+    case Instruction::ShuffleVector:
+      return parseOperands(2) && parseMask();
+    case Instruction::ExtractValue:
+    case Instruction::InsertValue:
+      parseOperands(opcode == Instruction::ExtractValue ? 1 : 2);
+      do {
+        expect(",");
+        operation().indices.push_back(static_cast<int>(smallNumber("an index", 0, 1 << 30)));
+      } while (!atEnd());
+      return true;
+    case Instruction::GetElementPtr:
+      return parseAddress();
+    case Instruction::Load:
+      if (parseResultType())
+        expect(",");
+      return parseOperands(1) && parseOrderingAndAlignment();
+    case Instruction::AtomicRMW:
+      operation().update = parseChoice("an operation", llvm::AtomicRMWInst::FIRST_BINOP,
+                                       llvm::AtomicRMWInst::LAST_BINOP, llvm::AtomicRMWInst::getOperationName);
+      [[fallthrough]];
+    case Instruction::Store:
+      return parseOperands(2) && parseOrderingAndAlignment();
+    case Instruction::Call:
+      return parseCall();
+    default:
+      return false;
+    }
+  }
+
+  template <class Choice, class Name> Choice parseChoice(const char *what, Choice first, Choice last, Name nameOf) {
+    std::vector<StringRef> names;
+    for (unsigned choice = first; choice <= last; ++choice)
+      if (acceptWord(names.emplace_back(nameOf(static_cast<Choice>(choice)))))
+        return static_cast<Choice>(choice);
+    expected(what + (": " + llvm::join(names, ", ")));
+    return first;
+  }
+
+  bool parseResultType() {
+    if (!isAtType())
+      return false;
+    stated.push_back({line.result, type()});
+    return true;
+  }
+
+  void parseCast() {
+    parseOperands(1);
+    if (acceptWord("to"))
+      stated.push_back({line.result, type()});
+  }
+
+  bool parseOperands(unsigned count) {
+    for (unsigned i = 0; i < count; ++i) {
+      if (i)
+        expect(",");
+      parseOperand();
+    }
+    return true;
+  }
+
+  /// With `isFactor`, it ends before an operator.
+  void parseOperand(bool isFactor = false) {
+    std::optional<Expression> own = isAtType() ? std::optional(type()) : std::nullopt;
+    if (own && operation().opcode == Instruction::Call)
+      rejectAttribute();
+    bool isSplat = acceptWord("splat");
+    if (isSplat)
+      expect("(");
+    std::optional<Expression> lane = isSplat ? std::optional(type()) : own;
+    line.operands.push_back(operand(isFactor, /*isFloat=*/lane && lane->kind == Kind::Primitive));
+    if (isSplat) {
+      expect(")");
+      Expression ownType = Expression::typeOf(line.operands.back().slot);
+      stated.push_back({line.operands.back().slot, Expression::type(Kind::WithElement, {std::move(ownType), *lane})});
+    }
+    if (own)
+      stated.push_back({line.operands.back().slot, std::move(*own)});
+  }
+
+  void rejectAttribute() {
+    if (llvm::Attribute::getAttrKindFromName(peekWord()) != llvm::Attribute::None)
+      scope.fail(position(), "leave out " + inQuotes(peekWord()) +
+                                 ": attributes are not matched, and like(...) carries them to a new call");
+  }
+
+  /// LLVM prints a float that has no short decimal form as the bits of a double, and a half or a bfloat as its own.
+  std::optional<std::string> hexFloat() {
+    StringRef digits = peekWord();
+    if (!digits.consume_front("0x"))
+      return std::nullopt;
+    const llvm::fltSemantics &format = digits.consume_front("H")   ? llvm::APFloat::IEEEhalf()
+                                       : digits.consume_front("R") ? llvm::APFloat::BFloat()
+                                                                   : llvm::APFloat::IEEEdouble();
+    uint64_t bits = 0;
+    unsigned width = llvm::APFloat::getSizeInBits(format);
+    if (digits.size() != width / 4 || digits.getAsInteger(16, bits))
+      return std::nullopt;
+    llvm::APFloat number(format, APInt(width, bits));
+    if (number.isNaN() && !number.bitwiseIsEqual(llvm::APFloat::getQNaN(format, number.isNegative())))
+      expected("a float that is not a NaN with a payload");
+    word();
+    std::array<char, 64> text{};
+    number.convertToHexString(text.data(), 0, /*UpperCase=*/false, llvm::APFloat::rmNearestTiesToEven);
+    return number.isInfinity() ? (number.isNegative() ? "-inf" : "inf") : text.data();
+  }
+
+  Operand operand(bool isFactor, bool isFloat) {
+    Position start = position();
+    auto constant = [&](Operand::Kind kind) { return Operand{kind, scope.add(textFrom(start), Slot::Role::Constant)}; };
+    if (StringRef name = peekWord(); name.size() > 1 && name[0] == '%')
+      return {Operand::Kind::Named, slotOf(word(), Slot::Role::Capture, start)};
+    std::optional<std::string> hex = isFloat || isFloatOpcode(operation().opcode) ? hexFloat() : std::nullopt;
+    if (size_t length = floatLength(); hex || length) {
+      std::string text = hex ? *hex : take(length).str();
+      if (llvm::errorToBool(llvm::APFloat(0.0).convertFromString(text, llvm::APFloat::rmNearestTiesToEven).takeError()))
+        scope.fail(start, "expected a float");
+      Operand number = constant(Operand::Kind::Float);
+      number.text = text;
+      return number;
+    }
+    if (acceptWord("poison") || acceptWord("undef"))
+      return constant(textFrom(start) == "poison" ? Operand::Kind::Poison : Operand::Kind::Undef);
+    if (acceptWord("zeroinitializer") || acceptWord("null"))
+      return constant(Operand::Kind::Zero);
+
+    Expression value = isFactor ? factor() : expression();
+    if (value.isSlot() && value.sort != Sort::Type && (declares || value.sort == Sort::Value))
+      return {Operand::Kind::Named, value.code};
+    if (value.sort == Sort::Type || value.sort == Sort::Value)
+      scope.fail(start, "expected a value or a constant");
+    if (isFloatOpcode(operation().opcode))
+      scope.fail(start, "expected a float such as 1.0, or F");
+    Operand computed = constant(Operand::Kind::Expression);
+    computed.expression = std::move(value);
+    return computed;
+  }
+
+  /// A match takes `OFFSET` or `%index [* STRIDE] [+ OFFSET]`, and then has all three operands.
+  bool parseAddress() {
+    parseOperands(2);
+    if (!declares || scope.mistake || scope.slots[line.operands[1].slot].name[0] != '%')
+      return true;
+    for (auto [symbol, absent] : {std::pair{"*", 1}, {"+", 0}}) {
+      if (accept(symbol))
+        parseOperand(/*isFactor=*/true);
+      else
+        line.operands.push_back({Operand::Kind::Expression, scope.add(std::to_string(absent), Slot::Role::Constant),
+                                 Expression::number(absent)});
+    }
+    return true;
+  }
+
+  /// `<2 x i32> <i32 1, i32 0>`, or just `<1, 0>`.
+  bool parseMask() {
+    expect(",");
+    expect("<");
+    if (size_t size = peekWord().size(); peek(size) == ' ' && peek(size + 1) == 'x') {
+      unsigned count = smallNumber("a length", 1, 1 << 16);
+      takeUntil(">");
+      expect(">");
+      if (acceptWord("zeroinitializer")) {
+        operation().indices.resize(count);
+        return true;
+      }
+      expect("<");
+    }
+    do {
+      acceptWord("i32");
+      operation().indices.push_back(acceptWord("poison") ? -1 : static_cast<int>(smallNumber("a lane", 0, 1 << 30)));
+    } while (accept(","));
+    expect(">");
+    return true;
+  }
+
+  bool parseOrderingAndAlignment() {
+    using Ordering = llvm::AtomicOrdering;
+    unsigned opcode = operation().opcode;
+    bool isAtomic = opcode == Instruction::AtomicRMW || (operation().flags & Flag::Atomic);
+    for (Ordering ordering : {Ordering::Unordered, Ordering::Monotonic, Ordering::Acquire, Ordering::Release,
+                              Ordering::AcquireRelease, Ordering::SequentiallyConsistent})
+      if (isAtomic && isOrderingFor(opcode, ordering) && !operation().ordering &&
+          acceptWord(llvm::toIRString(ordering)))
+        operation().ordering = ordering;
+    if (isAtomic && !declares && !operation().ordering && !line.like)
+      expected("an ordering, or like(%old) to take one from");
+    if (accept(",")) {
+      if (!acceptWord("align"))
+        expected("'align'");
+      Position start = position();
+      if (unsigned bytes = smallNumber("an alignment", 1, 1 << 30); llvm::isPowerOf2_32(bytes))
+        operation().align = Align(bytes);
+      else
+        scope.fail(start, "expected a power of two");
+    }
+    return true;
+  }
+
+  bool parseCall() {
+    rejectAttribute();
+    if (!parseResultType() && !line.hasResult && !declares)
+      stated.push_back({line.result, {Kind::Primitive, Sort::Type, Type::VoidTyID}});
+    expect("@");
+    Position start = position();
+    bool isQuoted = accept("\"");
+    StringRef name = takeUntil(isQuoted ? "\"" : "( ");
+    if (name.empty())
+      expected("the callee's name");
+    if (isQuoted)
+      expect("\"");
+    resolveCallee(name, start);
+    expect("(");
+    while (!accept(")") && !scope.mistake) {
+      if (line.hasRest || (!line.operands.empty() && !accept(",")))
+        expected(line.hasRest ? "')'" : "',' or ')'");
+      line.hasRest = accept("...");
+      if (!line.hasRest)
+        parseOperand();
+    }
+    return true;
+  }
+
+  void resolveCallee(StringRef name, Position at) {
+    if (name.starts_with("llvm.")) {
+      StringRef base = name.split(".{").first;
+      operation().intrinsic = compat::intrinsicNamed(base);
+      if (operation().intrinsic)
+        return;
+      // A vendor's own intrinsics are not LLVM's, so only a near miss is a mistake.
+      auto names = llvm::map_range(llvm::seq<unsigned>(1, llvm::Intrinsic::num_intrinsics),
+                                   [](unsigned id) { return llvm::Intrinsic::getBaseName(id); });
+      for (StringRef known : names)
+        if (known.edit_distance(base, /*AllowReplacements=*/true, /*MaxEditDistance=*/2) <= 2)
+          return scope.fail(at, "unknown intrinsic " + inQuotes(name) + didYouMean(base, names));
+    }
+    while (name.contains('{')) {
+      auto [text, rest] = name.split('{');
+      if (!rest.contains('}') || rest[0] < 'A' || rest[0] > 'Z')
+        return scope.fail(at, "expected a type variable between { and }");
+      SlotId slot = slotOf(rest.split('}').first, Slot::Role::Type, at);
+      line.calleePrefix.emplace_back(text.str(), slot);
+      name = rest.split('}').second;
+    }
+    operation().callee = name.str();
+  }
+
+  Operation &operation() { return line.operation; }
+
+  std::vector<TypeFact> &stated;
+  Line line;
+};
+
+} // namespace irrewrite::language

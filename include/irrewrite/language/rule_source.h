@@ -1,0 +1,18 @@
+// What a loader knows of its rules beyond how to run them, for tools that reason about rules.
+#pragma once
+
+#include <memory>
+#include <variant>
+
+namespace irrewrite {
+
+namespace language {
+struct Program;
+struct WebProgram;
+} // namespace language
+
+/// The program of a rule that is written in the rule language.
+using RuleSource =
+    std::variant<std::monostate, std::shared_ptr<const language::Program>, std::shared_ptr<const language::WebProgram>>;
+
+} // namespace irrewrite

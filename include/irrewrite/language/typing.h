@@ -1,0 +1,156 @@
+// Works out, once at load, in which order a rule's types follow from each other.
+#pragma once
+
+#include "irrewrite/language/expression.h"
+
+#include <llvm/ADT/SmallBitVector.h>
+
+namespace irrewrite::language {
+
+class Typing {
+public:
+  void same(SlotId a, SlotId b) { equal.emplace_back(a, b); }
+
+  /// A stated type also gives its variables theirs: `<4 x T>` says what T is.
+  void state(const TypeFact &fact) {
+    if (fact.type.isSlot())
+      return same(fact.slot, fact.type.code);
+    takeApart(fact.type, Expression::typeOf(fact.slot));
+    facts.push_back(fact);
+  }
+
+  /// What the line's opcode requires, and with `mayGuess`, what it suggests where nothing else tells.
+  void add(const Line &line, bool mayGuess = true) {
+    size_t earlierHints = hints.size();
+    unsigned opcode = line.operation.opcode;
+    auto operand = [&](size_t i) { return line.operands[i].slot; };
+    auto derived = [&](Kind kind, SlotId from, std::vector<Expression> more = {}) {
+      more.insert(more.begin(), Expression::typeOf(from));
+      return Expression::type(kind, std::move(more));
+    };
+    for (const Operand &each : line.operands)
+      suggestFromConstant(each);
+
+    if (opcode == Instruction::ICmp || opcode == Instruction::FCmp) {
+      same(operand(0), operand(1));
+      facts.push_back({line.result, derived(Kind::WithElement, operand(0), {Expression::integerType(1)})});
+    } else if (opcode == Instruction::Select) {
+      same(line.result, operand(1));
+      same(line.result, operand(2));
+      hints.push_back({operand(0), Expression::integerType(1)});
+    } else if (opcode == Instruction::ExtractElement || opcode == Instruction::InsertElement) {
+      facts.push_back(
+          {opcode == Instruction::ExtractElement ? line.result : operand(1), derived(Kind::Element, operand(0))});
+      hints.push_back({line.operands.back().slot, Expression::integerType(32)});
+    } else if (opcode == Instruction::ShuffleVector) {
+      same(operand(0), operand(1));
+      facts.push_back(
+          {line.result,
+           Expression::type(Kind::Vector, {derived(Kind::Element, operand(0)),
+                                           Expression::number(static_cast<int64_t>(line.operation.indices.size()))})});
+    } else if (opcode == Instruction::ExtractValue || opcode == Instruction::InsertValue) {
+      Expression field = Expression::typeOf(operand(0));
+      for (int index : line.operation.indices)
+        field = Expression::type(Kind::Field, {std::move(field), Expression::number(index)});
+      facts.push_back({opcode == Instruction::ExtractValue ? line.result : operand(1), std::move(field)});
+    } else if (opcode == Instruction::GetElementPtr) {
+      hints.push_back({operand(1), Expression::integerType(64)});
+    } else if (opcode == Instruction::Store) {
+      facts.push_back({line.result, {Kind::Primitive, Sort::Type, Type::VoidTyID}});
+    } else if (opcode == Instruction::AtomicRMW || Instruction::isBinaryOp(opcode)) {
+      same(line.result, operand(1));
+    } else if (line.operation.intrinsic) {
+      suggestFromIntrinsic(line);
+    }
+    if (opcode == 0 || Instruction::isBinaryOp(opcode) || llvm::is_contained(keepsFirstType, opcode))
+      same(line.result, operand(0));
+    if (line.like && opcode != Instruction::Store)
+      hints.push_back({line.result, Expression::typeOf(*line.like)});
+    if (!mayGuess)
+      hints.erase(hints.begin() + static_cast<std::ptrdiff_t>(earlierHints), hints.end());
+  }
+
+  /// The facts in an order in which each can be evaluated, given the slots in `known`, which it adds to. When nothing
+  /// more follows, `unstick` may make another slot known and return true.
+  std::vector<TypeFact> order(llvm::SmallBitVector &known, function_ref<bool()> unstick = nullptr) {
+    std::vector<TypeFact> steps;
+    steps.reserve(equal.size() + facts.size());
+    auto isReady = [&](const TypeFact &fact) {
+      return !fact.type.any([&](const Expression &part) { return part.isSlot() && !known[part.code]; });
+    };
+    auto take = [&](TypeFact fact) {
+      known.set(steps.emplace_back(std::move(fact)).slot);
+      return true;
+    };
+    auto follow = [&] {
+      size_t before = steps.size();
+      llvm::erase_if(equal, [&](std::pair<SlotId, SlotId> pair) {
+        return known[pair.second] ? take({pair.first, Expression::typeOf(pair.second)})
+                                  : known[pair.first] && take({pair.second, Expression::typeOf(pair.first)});
+      });
+      llvm::erase_if(facts, [&](TypeFact &fact) { return isReady(fact) && take(std::move(fact)); });
+      return steps.size() > before;
+    };
+    while (follow() || useHint(known, isReady, take) || (unstick && unstick()))
+      continue;
+    return steps;
+  }
+
+private:
+  using Kind = Expression::Kind;
+
+  static constexpr std::array<unsigned, 5> keepsFirstType{Instruction::FNeg, Instruction::Freeze,
+                                                          Instruction::InsertElement, Instruction::InsertValue,
+                                                          Instruction::GetElementPtr};
+
+  template <class IsReady, class Take> bool useHint(const llvm::SmallBitVector &known, IsReady isReady, Take take) {
+    auto hint = llvm::find_if(hints, [&](const TypeFact &each) { return !known[each.slot] && isReady(each); });
+    return hint != hints.end() && take(*hint);
+  }
+
+  void takeApart(const Expression &pattern, const Expression &whole) {
+    if (pattern.isSlot())
+      facts.push_back({pattern.code, whole});
+    if (pattern.kind == Kind::Vector || pattern.kind == Kind::Array)
+      takeApart(pattern.arguments[0], Expression::type(Kind::Element, {whole}));
+    for (size_t i = 0; pattern.kind == Kind::Struct && i < pattern.arguments.size(); ++i)
+      takeApart(pattern.arguments[i],
+                Expression::type(Kind::Field, {whole, Expression::number(static_cast<int64_t>(i))}));
+  }
+
+  void suggestFromConstant(const Operand &operand) {
+    if (!operand.expression)
+      return;
+    const Expression *source = &*operand.expression;
+    while (source->kind == Kind::Binary && source->sort == Sort::Bits)
+      source = &source->arguments[source->arguments[0].sort == Sort::Bits ? 0 : 1];
+    if (source->sort == Sort::Truth)
+      hints.push_back({operand.slot, Expression::integerType(1)});
+    else if (source->isSlot())
+      hints.push_back({operand.slot, Expression::typeOf(source->code)});
+    else if (source->kind == Kind::Resize)
+      hints.push_back({operand.slot, Expression::type(Kind::Integer, {source->arguments[1]})});
+  }
+
+  /// Most overloaded intrinsics have one type throughout.
+  void suggestFromIntrinsic(const Line &line) {
+    llvm::Intrinsic::ID id = line.operation.intrinsic;
+    bool isOverloaded = llvm::Intrinsic::isOverloaded(id);
+    auto declared = [&](int64_t position) {
+      return Expression{Kind::IntrinsicType, Sort::Type, id, {}, Expression::number(position).literal};
+    };
+    if (!isOverloaded || !line.operands.empty())
+      hints.push_back({line.result, isOverloaded ? Expression::typeOf(line.operands[0].slot) : declared(-1)});
+    if (id == llvm::Intrinsic::ctlz || id == llvm::Intrinsic::cttz || id == llvm::Intrinsic::abs)
+      if (line.operands.size() == 2)
+        facts.push_back({line.operands[1].slot, Expression::integerType(1)});
+    for (size_t i = 0; i < line.operands.size(); ++i)
+      hints.push_back({line.operands[i].slot, isOverloaded ? Expression::typeOf(i ? line.operands[0].slot : line.result)
+                                                           : declared(static_cast<int64_t>(i))});
+  }
+
+  SmallVector<std::pair<SlotId, SlotId>, 8> equal;
+  std::vector<TypeFact> facts, hints;
+};
+
+} // namespace irrewrite::language

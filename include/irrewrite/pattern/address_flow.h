@@ -1,0 +1,66 @@
+// Whether an address comes to some kind of use: through GEPs, casts and merges, into callees and back out of them.
+#pragma once
+
+#include "irrewrite/pattern/call_graph.h"
+#include "irrewrite/pattern/gep_chain.h"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace irrewrite {
+
+/// It remembers its answers, so keep one for as long as the module does not change.
+class AddressFlow {
+public:
+  /// `isSought` is asked of each use that does more than pass the address on, and of returns.
+  explicit AddressFlow(bool (*isSought)(const Use &)) : isSought(isSought) {}
+
+  bool reachesFrom(const Use &use) {
+    bool found = false;
+    return follow(use, [&](const Value &next) { found = found || reachesFrom(next); }) || found;
+  }
+
+  bool reachesFrom(const Value &address) {
+    if (auto known = verdicts.find(&address); known != verdicts.end())
+      return known->second;
+    // Each value that is met, with the one that it was met from.
+    llvm::SmallMapVector<const Value *, const Value *, 8> met;
+    met.insert({&address, nullptr});
+    for (size_t i = 0; i < met.size(); ++i) {
+      const Value *current = met.begin()[i].first;
+      auto isEnd = [&](const Use &use) {
+        return follow(use, [&](const Value &next) { met.insert({&next, current}); });
+      };
+      if (verdicts.count(current) ? !verdicts[current] : llvm::none_of(current->uses(), isEnd))
+        continue;
+      for (; current; current = met.lookup(current))
+        verdicts[current] = true;
+      return true;
+    }
+    for (const Value *value : llvm::make_first_range(met))
+      verdicts[value] = false;
+    return false;
+  }
+
+private:
+  /// Visits the values that `use` hands the address to, and returns whether it is itself what is sought.
+  bool follow(const Use &use, function_ref<void(const Value &)> visit) const {
+    const llvm::User &user = *use.getUser();
+    const Value *next = isa<llvm::GEPOperator, PHINode, SelectInst, llvm::FreezeInst>(user) || isPointerCast(user)
+                            ? static_cast<const Value *>(&user)
+                            : parameterOf(use);
+    if (next) {
+      visit(*next);
+      return false;
+    }
+    if (const auto *exit = dyn_cast<llvm::ReturnInst>(&user))
+      for (const Use &callee : exit->getFunction()->uses())
+        if (const CallBase *call = asDirectCall(callee))
+          visit(*call);
+    return isSought(use);
+  }
+
+  bool (*isSought)(const Use &);
+  DenseMap<const Value *, bool> verdicts;
+};
+
+} // namespace irrewrite

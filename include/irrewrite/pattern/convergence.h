@@ -1,0 +1,37 @@
+// Convergence tokens, which tie some calls to a place and to each other.
+#pragma once
+
+#include "irrewrite/support/instructions.h"
+
+namespace irrewrite {
+
+inline constexpr const char *convergenceEntry = "llvm.experimental.convergence.entry";
+inline constexpr const char *convergenceLoop = "llvm.experimental.convergence.loop";
+inline constexpr const char *convergenceAnchor = "llvm.experimental.convergence.anchor";
+inline constexpr const char *convergenceBundle = "convergencectrl";
+
+/// The first call of `name` in `block`, or null. It takes no walk if the module does not declare that.
+inline CallBase *findCall(StringRef name, BasicBlock &block) {
+  if (const Function *callee = block.getModule()->getFunction(name))
+    for (Instruction &instruction : block)
+      if (auto *call = dyn_cast<CallBase>(&instruction); call && call->getCalledOperand() == callee)
+        return call;
+  return nullptr;
+}
+
+/// The token for the threads that entered `function` together, or null.
+inline CallBase *entryToken(Function &function) { return findCall(convergenceEntry, function.getEntryBlock()); }
+
+/// In such a function each convergent call needs a token, and none is at hand at its start.
+inline bool hasAnchorsAlone(Function &function) {
+  return !entryToken(function) &&
+         llvm::any_of(function, [](BasicBlock &block) { return findCall(convergenceAnchor, block); });
+}
+
+inline bool hasConvergentCall(Function &function) {
+  bool found = false;
+  forEachInstruction<CallBase>(function, [&](const CallBase &call) { found |= call.isConvergent(); });
+  return found;
+}
+
+} // namespace irrewrite

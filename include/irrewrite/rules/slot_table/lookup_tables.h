@@ -1,0 +1,133 @@
+// Constant arrays of the addresses of slots or runtime globals, as -O2 makes of a switch.
+// One that holds a slot, or whose elements are loaded from, is relocated: it becomes an array of indices.
+#pragma once
+
+#include "irrewrite/pattern/address_web.h"
+#include "irrewrite/rules/slot_table/symbols.h"
+
+#include <llvm/ADT/EquivalenceClasses.h>
+#include <llvm/ADT/SetVector.h>
+
+namespace irrewrite {
+
+/// The addresses in a lookup table. A hole has a null base.
+inline std::vector<GepChain> elementsOf(GlobalVariable &table) {
+  std::vector<GepChain> elements;
+  for (Use &element : table.getInitializer()->operands()) {
+    GepChain &chain = elements.emplace_back(resolveSource(*element, table.getParent()->getDataLayout()));
+    chain.base = isa<llvm::UndefValue>(chain.base) ? nullptr : chain.base;
+  }
+  return elements;
+}
+
+class LookupTables final : AddressShape {
+public:
+  LookupTables(Module &module, const SlotSymbols &symbols) : layout(module.getDataLayout()) {
+    for (GlobalVariable &global : module.globals())
+      if (symbols.uses.areHeldBy(global) && !symbols.isSlot(&global) && isLookupTable(global, symbols))
+        add(global);
+    if (all.empty())
+      return;
+    for (Function &function : module)
+      if (uses.occurIn(function))
+        survey(function);
+    for (GlobalVariable *table : all)
+      if (symbols.slotUses.areHeldBy(*table))
+        relocatedGroups.insert(groups.getLeaderValue(table));
+  }
+
+  SymbolUses uses;
+
+  bool has(Value *value) const { return isa<GlobalVariable>(value) && all.count(cast<GlobalVariable>(value)); }
+
+  /// Whether `value` is a load of one element of a table.
+  bool isLookup(const Value &value) const { return lookups.count(&value); }
+
+  /// Whether it is one from a table that is relocated.
+  bool givesIndex(const Value &value) const { return isLookup(value) && isRelocated(lookups.lookup(&value)); }
+
+  void relocateFor(const Value &lookup) { relocatedGroups.insert(groups.getLeaderValue(lookups.lookup(&lookup))); }
+
+  void refuseIfRelocated(const Value &lookup, Refusal refusal) {
+    objections.emplace_back(lookups.lookup(&lookup), std::move(refusal));
+  }
+
+  std::vector<GlobalVariable *> relocated() const {
+    std::vector<GlobalVariable *> tables;
+    llvm::copy_if(all, std::back_inserter(tables), [&](GlobalVariable *table) { return isRelocated(table); });
+    return tables;
+  }
+
+  void addRefusals(std::vector<Refusal> &refusals) const {
+    for (const auto &[table, refusal] : objections)
+      if (!table || isRelocated(table))
+        refusals.push_back(refusal);
+  }
+
+private:
+  static bool isLookupTable(GlobalVariable &table, const SlotSymbols &symbols) {
+    return table.isConstant() && table.hasLocalLinkage() && isa<llvm::ConstantArray>(table.getInitializer()) &&
+           table.getValueType()->getArrayElementType()->isPointerTy() &&
+           llvm::all_of(elementsOf(table), [&](const GepChain &element) {
+             return !element.base || (element.offset.isConstant() && symbols.has(element.base));
+           });
+  }
+
+  bool isRelocated(GlobalVariable *table) const { return relocatedGroups.count(groups.getLeaderValue(table)); }
+
+  void add(GlobalVariable &table) {
+    all.insert(&table);
+    groups.insert(&table);
+    uses.add(table);
+    SymbolUses own;
+    own.add(table);
+    if (own.areHeld())
+      objections.push_back({&table, {&table, "a lookup table's address escapes to a global"}});
+  }
+
+  void survey(Function &function) {
+    WebFinder finder(function, *this);
+    for (Use *use : uses.in(function)) {
+      if (use->get()->getType()->isPointerTy() && has(resolveSource(**use, layout).base))
+        finder.add(*use);
+      else
+        objections.push_back({nullptr, {use->getUser(), "a lookup table's address escapes into a constant"}});
+    }
+    for (const Web &web : finder.finish())
+      survey(web);
+  }
+
+  void survey(const Web &web) {
+    SmallVector<GlobalVariable *, 1> tables;
+    std::optional<Refusal> objection = web.blocker;
+    for (Value *source : web.sources()) {
+      Value *object = resolveSource(*source, layout).base;
+      if (has(object))
+        tables.push_back(cast<GlobalVariable>(object));
+      else if (!isa<llvm::UndefValue>(object))
+        objection = Refusal{web.seed, "a lookup table's address merges with another address"};
+    }
+    for (GlobalVariable *table : tables)
+      groups.unionSets(tables[0], table);
+    for (const WebNode &sink : web.sinks) {
+      Type *type = sink.instruction->getType();
+      auto hasThisElement = [&](GlobalVariable *table) { return table->getValueType()->getArrayElementType() == type; };
+      if (isa<LoadInst>(sink.instruction) && llvm::all_of(tables, hasThisElement))
+        lookups[sink.instruction] = tables[0];
+      else if (!objection)
+        objection = Refusal{sink.instruction, "a lookup table is used for something other than loading one element"};
+    }
+    if (objection)
+      objections.emplace_back(tables[0], std::move(*objection));
+  }
+
+  const DataLayout &layout;
+  llvm::SetVector<GlobalVariable *> all;
+  llvm::EquivalenceClasses<GlobalVariable *> groups; ///< Tables whose addresses merge change together.
+  llvm::DenseSet<GlobalVariable *> relocatedGroups;
+  DenseMap<const Value *, GlobalVariable *> lookups;
+  /// What is wrong if the table is relocated, or with no table, in any case.
+  std::vector<std::pair<GlobalVariable *, Refusal>> objections;
+};
+
+} // namespace irrewrite

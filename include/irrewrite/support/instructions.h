@@ -1,0 +1,45 @@
+// Walks over a function's instructions.
+#pragma once
+
+#include "irrewrite/support/llvm.h"
+
+namespace irrewrite {
+
+/// Instructions mostly lie in memory in program order, and a walk spends its time waiting for them.
+inline void prefetchAhead(const Instruction &instruction) {
+#ifdef __GNUC__
+  constexpr uintptr_t distance = 2048;
+  uintptr_t ahead = reinterpret_cast<uintptr_t>(&instruction) + distance;
+  for (uintptr_t line : {0, 64})
+    __builtin_prefetch(reinterpret_cast<const void *>(ahead + line)); // NOLINT(performance-no-int-to-ptr)
+#endif
+}
+
+/// Several times faster than Function::getInstructionCount, which filters out debug intrinsics.
+inline uint64_t instructionCount(const Function &function) {
+  uint64_t size = 0;
+  for (const BasicBlock &block : function)
+    size += block.size();
+  return size;
+}
+
+/// `visit` must not erase the instruction that it is given.
+template <class Kind = Instruction, class Visit> void forEachInstruction(Function &function, Visit visit) {
+  for (BasicBlock &block : function)
+    for (Instruction &instruction : block) {
+      prefetchAhead(instruction);
+      if (auto *wanted = dyn_cast<Kind>(&instruction))
+        visit(*wanted);
+    }
+}
+
+template <class Kind> std::vector<Value *> instructionsOfKind(Function &function) {
+  std::vector<Value *> found;
+  forEachInstruction<Kind>(function, [&](Kind &instruction) { found.push_back(&instruction); });
+  return found;
+}
+
+/// Whether the Rewriter has erased `instruction`. Its memory lasts until the pending plans are done.
+inline bool isErased(const Instruction &instruction) { return instruction.getParent() == nullptr; }
+
+} // namespace irrewrite
