@@ -5,11 +5,15 @@ from pathlib import Path
 
 from .inputs import private_arrays, straight_arrays
 from .kernels import darktable, hashcat
-from .measure import CLI, GFX900, Row, call, faster, library_times, pass_time, plugin_time
+from .measure import CLI, GFX900, Cost, Row, against, call, opt_pass
 
 PEER = "amdgpu-promote-alloca-to-vector"
 # Our limit of 256 bytes an array, and no budget for the whole function.
 PEER_LIMITS = [f"-{PEER}-max-regs=64", f"-{PEER}-limit=100000000", f"-{PEER}-vgpr-ratio=1"]
+
+
+def promote_alloca(module: Path) -> Cost:
+    return opt_pass(module, PEER, "AMDGPUPromoteAllocaToVector", *GFX900, *PEER_LIMITS)
 
 
 def speed() -> Iterator[Row]:
@@ -18,9 +22,7 @@ def speed() -> Iterator[Row]:
         ("4,000 arrays in straight code", straight_arrays(4000)),
         ("4,000 arrays in one function", private_arrays(1, 4000)),
     ]:
-        peer = pass_time(module, PEER, "AMDGPUPromoteAllocaToVector", *GFX900, *PEER_LIMITS)
-        yield faster(f"{title}, header", library_times(module, "intel-private")["run"], peer, 2)
-        yield faster(f"{title}, plugin", plugin_time(module, "intel-private"), peer, 2)
+        yield from against(title, module, "intel-private", promote_alloca, 2, rounds=10)
 
 
 def allocas(modules: list[Path], *command: str | Path) -> int:

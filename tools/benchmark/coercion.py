@@ -7,24 +7,20 @@ from pathlib import Path
 
 from . import shapes
 from .inputs import libclc, phi_chain
-from .measure import CLI, GFX900, ROOT, WORK, Row, call, faster, library_times, pass_time, plugin_time, within, write
+from .measure import CLI, GFX900, ROOT, WORK, Cost, Row, against, best_of, call, header, opt_pass, within, write
 
 PEER = "amdgpu-late-codegenprepare"
 
 
-def peer_time(module: Path) -> float:
-    return pass_time(module, PEER, "AMDGPULateCodeGenPrepare", *GFX900)
+def late_prepare(module: Path) -> Cost:
+    return opt_pass(module, PEER, "AMDGPULateCodeGenPrepare", *GFX900)
 
 
 def speed() -> Iterator[Row]:
-    peer = peer_time(libclc())
-    ours = library_times(libclc(), "amdgpu")
-    yield faster("amdgpu on libclc, header", ours["run"], peer, 5)
-    yield faster("amdgpu on libclc, plugin", plugin_time(libclc(), "amdgpu"), peer, 5)
-    yield within("amdgpu on libclc", ours["run"], ours["walk"], "walks", 3)
-    short = library_times(phi_chain(10_000), "amdgpu")["run"]
-    yield faster("chain of 10,000 phis", short, peer_time(phi_chain(10_000)), 50)
-    yield within("chain of 100,000 phis", library_times(phi_chain(100_000), "amdgpu")["run"], short, "x 10,000", 30)
+    yield from against("amdgpu on libclc", libclc(), "amdgpu", late_prepare, 5, rounds=2)
+    yield from against("chain of 10,000 phis", phi_chain(10_000), "amdgpu", late_prepare, 50, rounds=2)
+    short, long = best_of(3, lambda: header(phi_chain(10_000), "amdgpu"), lambda: header(phi_chain(100_000), "amdgpu"))
+    yield within("chain of 100,000 phis", long.time, short.time, "x 10,000", 30)
 
 
 def machine_code(module: Path, *flags: str) -> dict[str, tuple[int, int]]:

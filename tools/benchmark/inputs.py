@@ -114,3 +114,40 @@ def gep_chain(length: int) -> Path:
         for n in range(length)
     ]
     return write(f"geps{length}.ll", PAIRS + "".join(lines) + "  ret void\n}\n")
+
+
+@cache
+def wide_phi(edges: int) -> Path:
+    """A switch whose arms each give an address in one array."""
+    cases = " ".join(f"i32 {n}, label %arm{n}" for n in range(edges))
+    arms = "".join(
+        f"arm{n}:\n  %p{n} = getelementptr inbounds i32, ptr %a, i32 {n % 8}\n  br label %join\n" for n in range(edges)
+    )
+    incoming = ", ".join(f"[ %p{n}, %arm{n} ]" for n in range(edges))
+    return write(
+        f"wide{edges}.ll",
+        f"""define i32 @f(i32 %i, <8 x i32> %values) {{
+  %a = alloca [8 x i32]
+  store <8 x i32> %values, ptr %a, align 4
+  switch i32 %i, label %arm0 [ {cases} ]
+{arms}join:
+  %p = phi ptr {incoming}
+  %v = load i32, ptr %p
+  ret i32 %v
+}}
+""",
+    )
+
+
+@cache
+def many_phis(count: int) -> Path:
+    """One diamond that chooses an address in each of many allocas."""
+    arrays = "".join(
+        f"  %a{n} = alloca [2 x i32]\n  %b{n} = getelementptr inbounds i8, ptr %a{n}, i32 4\n" for n in range(count)
+    )
+    phis = "".join(f"  %p{n} = phi ptr [ %a{n}, %entry ], [ %b{n}, %then ]\n" for n in range(count))
+    stores = "".join(f"  store i32 0, ptr %p{n}\n" for n in range(count))
+    diamond = "  br i1 %c, label %then, label %join\nthen:\n  br label %join\njoin:\n"
+    return write(
+        f"phis{count}.ll", f"define void @f(i1 %c) {{\nentry:\n{arrays}{diamond}{phis}{stores}  ret void\n}}\n"
+    )

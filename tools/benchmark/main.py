@@ -4,7 +4,7 @@ import argparse
 import subprocess
 from collections.abc import Callable, Iterator
 
-from . import accesses, arrays, coercion, commands, patterns, scaling, typed
+from . import accesses, arrays, coercion, commands, patterns, scaling, sets, typed
 from .measure import ROOT, WORK, Row, need
 
 GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
@@ -13,10 +13,10 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "accesses": accesses.speed,
     "arrays": arrays.speed,
     "promoted": arrays.share,
-    "typed": typed.speed,
     "legal": typed.legal_share,
     "patterns": patterns.speed,
-    "sets": commands.shipped_sets,
+    "sets": sets.walks,
+    "interfaces": sets.interfaces,
     "cli": commands.speed,
     "scaling": scaling.growth,
 }
@@ -25,7 +25,7 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
 def show(row: Row) -> str:
     bound = ">=" if row.higher_is_better else "<="
     verdict = "" if row.target is None else f"{bound} {row.target:<5g} {'met' if row.is_met else 'MISSED'}"
-    return f"{row.work:<52} {row.detail:<38} {row.figure:8.2f} {row.unit:<21} {verdict}".rstrip()
+    return f"{row.work:<52} {row.detail:<46} {row.figure:8.2f} {row.unit:<21} {verdict}".rstrip()
 
 
 def main() -> int:

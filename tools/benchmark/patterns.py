@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .inputs import libclc
-from .measure import ROOT, WORK, Row, call, faster, library_times, need, within, write
+from .measure import ROOT, WORK, Cost, Row, call, faster, library_figures, need, self_timed, within, write
 
 LLVM = Path("/usr/lib/llvm-22")
 MATCHERS = {"add": "m_c_Add", "sub": "m_Sub", "mul": "m_c_Mul", "and": "m_c_And", "or": "m_c_Or", "xor": "m_c_Xor"}
@@ -50,7 +50,7 @@ def build(source: Path, *libraries: str) -> Path:
     return program
 
 
-def handwritten_time(count: int) -> float:
+def handwritten(count: int) -> Cost:
     cases = ""
     for outer, matcher in MATCHERS.items():
         cases += f"case Instruction::{matcher.rsplit('_', 1)[1]}:\n"
@@ -59,10 +59,10 @@ def handwritten_time(count: int) -> float:
             cases += f"if (match(&i, {matcher}({inner}, m_Value(y)))) return y;\n" if rule.outer == outer else ""
         cases += "break;\n"
     template = (ROOT / "tools/benchmark/handwritten.cpp.in").read_text()
-    return float(call([build(write(f"handwritten{count}.cpp", template.replace("@CASES@", cases))), libclc()]).stdout)
+    return self_timed([build(write(f"handwritten{count}.cpp", template.replace("@CASES@", cases))), libclc()])
 
 
-def pdl_time(count: int) -> float:
+def pdl(count: int) -> Cost:
     need("libmlir-22-dev", "mlir-22-tools")
     module = WORK / "libclc.mlir"
     if not module.exists():
@@ -86,7 +86,7 @@ def pdl_time(count: int) -> float:
         for rule in rules(count)
     )
     driver = build(ROOT / "tools/benchmark/pdl_driver.cpp", "-lMLIR")
-    return float(call([driver, write(f"rules{count}.mlir", patterns), module]).stdout)
+    return self_timed([driver, write(f"rules{count}.mlir", patterns), module])
 
 
 def mostly_rewritten(count: int) -> Path:
@@ -96,12 +96,13 @@ def mostly_rewritten(count: int) -> Path:
 
 def speed() -> Iterator[Row]:
     for count in (256, 1024):
-        ours = library_times(libclc(), as_json(count))
+        ours = library_figures(libclc(), as_json(count), repeats=3)
         yield within(f"{count} pattern rules on libclc", ours["run"], ours["walk"], "walks", 2)
         yield within("  loading them", ours["load"], ours["walk"], "walks", 1)
-        yield faster("  against PDL", ours["run"], pdl_time(count), 5)
+        cost = Cost(ours["run"], ours["memory"])
+        yield faster("  against PDL", cost, pdl(count), 5)
         if count == 256:
-            yield faster("  against a hand-written switch", ours["run"], handwritten_time(count), 2)
-    busy = library_times(mostly_rewritten(300_000), ROOT / "test/cases/language/rules.json")
+            yield faster("  against a hand-written switch", cost, handwritten(count), 2)
+    busy = library_figures(mostly_rewritten(300_000), ROOT / "test/cases/language/rules.json", repeats=2)
     detail = f"{busy['applied']:.0f} rewrites in {busy['run']:.0f} ms"
     yield Row("two thirds of 300,000 instructions rewritten", detail, 1e6 * busy["run"] / busy["applied"], "ns each")

@@ -1,10 +1,11 @@
-"""Each kind at one and at ten times the size, through the CLI: time and peak memory."""
+"""Each kind at one and at ten times the size: the header's time, and the CLI's peak memory."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from . import inputs
-from .measure import BUILD, CLI, WORK, Row, library_times, peak_memory, within, write
+from .measure import OUTPUT, Row, bare_copy, best_of, cli, header, within, write
 
 
 def many(name: str, prelude: str, part: Callable[[int], str], count: int, wrap: bool) -> Path:
@@ -19,6 +20,39 @@ def many(name: str, prelude: str, part: Callable[[int], str], count: int, wrap: 
 SLOTS = "@slot_a = external global i64\n@slot_b = external global i64\n"
 # Name, the set with its overrides, and the text.
 WORKLOADS: list[tuple[str, list[str], str, Callable[[int], str]]] = [
+    (
+        "byte vectors",
+        ["amdgpu"],
+        "",
+        lambda n: (
+            f"  %v{n} = load <8 x i8>, ptr %state\n  %s{n} = select i1 %c, <8 x i8> %v{n}, <8 x i8> zeroinitializer\n"
+            + f"  store <8 x i8> %s{n}, ptr %state\n"
+        ),
+    ),
+    (
+        "refused byte vectors",
+        ["amdgpu"],
+        "",
+        lambda n: (
+            f"  %w{n} = load <3 x i8>, ptr %state\n  %t{n} = select i1 %c, <3 x i8> %w{n}, <3 x i8> poison\n"
+            + f"  store <3 x i8> %t{n}, ptr %state\n"
+        ),
+    ),
+    (
+        "odd accesses",
+        ["amdgpu", "buffer.address_spaces=[0]"],
+        "",
+        lambda n: f"  %v{n} = load i56, ptr %state\n  store i56 %v{n}, ptr %state\n",
+    ),
+    (
+        "arrays",
+        ["intel-private"],
+        "",
+        lambda n: (
+            f"  %a{n} = alloca [8 x i32]\n  %p{n} = getelementptr i32, ptr %a{n}, i32 %i\n  store i32 %i, ptr %p{n}\n"
+            + f"  %v{n} = load i32, ptr %a{n}\n  store i32 %v{n}, ptr %state\n"
+        ),
+    ),
     (
         "slots",
         ["julia-metal", 'slots.slots=["slot_*"]'],
@@ -55,22 +89,29 @@ WORKLOADS: list[tuple[str, list[str], str, Callable[[int], str]]] = [
 ]
 
 
-def memory(title: str, module: Path, rules: list[str]) -> Row:
-    output = WORK / "scaled.bc"
-    ours = peak_memory([CLI, "-r", rules[0], *(f"--set={each}" for each in rules[1:]), module, "-o", output])
-    floor = max(peak_memory([BUILD / "bin/irrewrite-timer", each, "/dev/null"]) for each in (module, output))
+def memory(module: Path, rules: list[str]) -> Row:
+    ours = cli(module, *rules).memory
+    floor = max(bare_copy(each).memory for each in (module, OUTPUT))
     detail = f"{ours:.0f} MB, the larger module {floor:.0f} MB"
-    return Row(f"  peak memory, {title}", detail, ours / floor, "x", 1.3, higher_is_better=False)
+    return Row("  peak memory", detail, ours / floor, "x", 1.3, higher_is_better=False)
+
+
+def compare(title: str, rules: list[str], small: Path, large: Path) -> Iterator[Row]:
+    tenth, whole = best_of(2, partial(header, small, *rules), partial(header, large, *rules))
+    yield within(title, whole.time, tenth.time, "x a tenth", 30)
+    yield memory(large, rules)
 
 
 def growth() -> Iterator[Row]:
     for name, rules, prelude, part in WORKLOADS:
         for wrap in (False, True):
             small, large = (many(name.replace(" ", "-"), prelude, part, count, wrap) for count in (5_000, 50_000))
-            tenth, whole = (library_times(module, *rules, repeats=2)["run"] for module in (small, large))
-            title = "one function" if wrap else "tiny functions"
-            yield within(f"50,000 {name}, {title}", whole, tenth, "x a tenth", 30)
-            yield memory(title, large, rules)
-    yield memory("libclc", inputs.libclc(), ["amdgpu"])
-    yield memory("chain of 100,000 phis", inputs.phi_chain(100_000), ["amdgpu"])
-    yield memory("100,000 punned accesses", inputs.punned_accesses(100_000), ["vulkan"])
+            yield from compare(f"50,000 {name}, {'one function' if wrap else 'tiny functions'}", rules, small, large)
+    for title, rules, make, size in [
+        ("chain of 100,000 phis", ["amdgpu"], inputs.phi_chain, 100_000),
+        ("100,000 punned accesses", ["vulkan"], inputs.punned_accesses, 100_000),
+        ("chain of 50,000 GEPs, an access at each", ["vulkan"], inputs.gep_chain, 50_000),
+        ("phi of 20,000 addresses", ["intel-private"], inputs.wide_phi, 20_000),
+        ("20,000 address phis in one block", ["vulkan"], inputs.many_phis, 20_000),
+    ]:
+        yield from compare(title, rules, make(size // 10), make(size))

@@ -1,4 +1,4 @@
-"""typed-access on real kernels, and on inputs that would show a time worse than linear."""
+"""typed-access on real kernels."""
 
 import json
 import re
@@ -7,18 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from .inputs import gep_chain, punned_accesses
 from .kernels import darktable, piglit
-from .measure import CLI, WORK, Row, call, library_times, within
-
-
-def speed() -> Iterator[Row]:
-    for title, small, large in [
-        ("100,000 punned accesses", punned_accesses(10_000), punned_accesses(100_000)),
-        ("GEP chain of 10,000, an access at each", gep_chain(1_000), gep_chain(10_000)),
-    ]:
-        tenth = library_times(small, "vulkan")["run"]
-        yield within(title, library_times(large, "vulkan", repeats=3)["run"], tenth, "x a tenth", 30)
+from .measure import CLI, WORK, Row, call
 
 
 def instructions(module: Path) -> int:

@@ -76,7 +76,13 @@ public:
   }
 
   Builder &atStart(BasicBlock &block, const llvm::DebugLoc &location) {
-    return moveTo(block, block.getFirstInsertionPt(), location);
+    // LLVM's search passes over all phis, which for each of thousands would be quadratic.
+    if (!lastPhi || lastPhi->getParent() != &block)
+      lastPhi = dyn_cast<PHINode>(&block.front());
+    while (lastPhi && isa<PHINode>(lastPhi->getNextNode()))
+      lastPhi = lastPhi->getNextNode();
+    bool isPlain = lastPhi && !lastPhi->getNextNode()->isEHPad();
+    return moveTo(block, isPlain ? std::next(lastPhi->getIterator()) : block.getFirstInsertionPt(), location);
   }
 
   /// Where a phi goes: ahead of the block's debug records too.
@@ -265,8 +271,10 @@ public:
         beforeChange)
       beforeChange(function);
     current.cfg |= cfg;
-    if (cfg)
+    if (cfg) {
       order.forget();
+      lastPhi = nullptr;
+    }
   }
 
   void noteGlobalChange() { current.globals = true; }
@@ -288,6 +296,7 @@ public:
   }
 
   void begin() {
+    lastPhi = nullptr;
     replacements.clear();
     standIns.clear();
     current.created.clear();
@@ -421,6 +430,7 @@ private:
   std::vector<std::pair<Value *, Value *>> replacements; ///< Of this rewrite, and not yet in `standIns`.
   DenseMap<Value *, Value *> standIns;
   BlockOrder order;
+  Instruction *lastPhi = nullptr; ///< Of the block that `atStart` was last asked for in this rewrite.
   bool mayHaveDeadCycles = false;
   llvm::SmallSetVector<Function *, 4> calledIntrinsics;
 };

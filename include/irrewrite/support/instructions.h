@@ -19,7 +19,10 @@ inline void prefetchAhead(const Instruction &instruction) {
 inline uint64_t instructionCount(const Function &function) {
   uint64_t size = 0;
   for (const BasicBlock &block : function)
-    size += block.size();
+    for (const Instruction &instruction : block) {
+      prefetchAhead(instruction);
+      ++size;
+    }
   return size;
 }
 

@@ -11,6 +11,7 @@ struct TypedObject {
   Align align;            ///< What its start is taken to be aligned to.
   bool isPrivate = false; ///< No other thread sees it.
   bool isOurs = false;    ///< The rule may choose its type.
+  bool hasLayout = false; ///< It has a type, and checkLayout has nothing against that.
 };
 
 /// Pointers and other scalars that integers cannot stand for, with their offsets.
@@ -51,8 +52,8 @@ public:
   /// `wanted` is the type that a call needs the address of.
   Cases fit(Type *wanted = nullptr) {
     Type *type = object.pointee.type;
-    if (Objection objection = type ? checkLayout(type) : "nothing gives its object a type")
-      return Failure{*objection};
+    if (!object.hasLayout)
+      return Failure{type ? *checkLayout(type) : "nothing gives its object a type"};
     if (Objection objection = use.type ? checkSplittable(use.type, layout) : std::nullopt)
       return Failure{*objection};
     sought = wanted ? wanted : use.type;
@@ -69,7 +70,7 @@ public:
   SmallVector<Descent, 4> partsStartingHere() {
     trust = Trust::AnyField;
     SmallVector<Descent, 4> parts;
-    if (!object.pointee.type || checkLayout(object.pointee.type))
+    if (!object.hasLayout)
       return parts;
     Descent descent(object.pointee, where.residue, where.modulus, layout);
     do

@@ -20,9 +20,8 @@ struct PlannedObject : TypedObject {
 
 class PlannedObjects {
 public:
-  PlannedObjects(const ObjectTypes &types, const DataLayout &layout) : types(types), layout(layout) {}
+  PlannedObjects(ObjectTypes &types, const DataLayout &layout) : types(types), layout(layout) {}
 
-  /// With the type that it has now.
   PlannedObject &of(Value &value) {
     PlannedObject *&object = byValue[&value];
     if (!object) {
@@ -32,9 +31,16 @@ public:
       object->align = isa<AllocaInst, GlobalVariable>(value) ? value.getPointerAlignment(layout) : Align(16);
       object->isPrivate = isa<AllocaInst>(value) || (isa<Argument>(value) && cast<Argument>(value).hasByValAttr());
       object->isOurs = isa<Argument>(value) ? !types.isStated(value) : canRetype(value);
+      readType(*object);
     }
-    object->pointee = types.of(value);
     return *object;
+  }
+
+  void assign(PlannedObject &object, Type *type) {
+    if (type == object.pointee.type && isa<Argument>(object.value))
+      return;
+    types.assign(*object.value, type);
+    readType(object);
   }
 
   /// What `call` passes its address to.
@@ -98,7 +104,12 @@ public:
   }
 
 private:
-  const ObjectTypes &types;
+  void readType(PlannedObject &object) const {
+    object.pointee = types.of(*object.value);
+    object.hasLayout = object.pointee.type && !checkLayout(object.pointee.type);
+  }
+
+  ObjectTypes &types;
   const DataLayout &layout;
   std::deque<PlannedObject> all;
   DenseMap<const Value *, PlannedObject *> byValue;

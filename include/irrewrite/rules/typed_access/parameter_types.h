@@ -9,7 +9,7 @@ namespace irrewrite {
 
 class ParameterTypes {
 public:
-  ParameterTypes(PlannedObjects &objects, ObjectTypes &types, const DataLayout &layout)
+  ParameterTypes(PlannedObjects &objects, const ObjectTypes &types, const DataLayout &layout)
       : objects(objects), types(types), layout(layout) {}
 
   /// What an argument would be from its uses alone: the type that they show if they all have it, else one that fits.
@@ -41,7 +41,7 @@ public:
     PlannedObject &parameter = objects.of(argument);
     if (parameter.callers.empty() || types.isStated(argument)) {
       if (!parameter.isRetyped)
-        types.assign(argument, parameter.guessed);
+        objects.assign(parameter, parameter.guessed);
       return;
     }
     parameter.isOurs = false;
@@ -62,7 +62,7 @@ public:
           }
       }
     auto best = std::max_element(candidates.begin(), candidates.end(), llvm::less_second());
-    types.assign(argument, best == candidates.end() ? parameter.guessed : best->first);
+    objects.assign(parameter, best == candidates.end() ? parameter.guessed : best->first);
   }
 
 private:
@@ -87,7 +87,7 @@ private:
   }
 
   PlannedObjects &objects;
-  ObjectTypes &types;
+  const ObjectTypes &types;
   const DataLayout &layout;
 };
 

@@ -142,8 +142,8 @@ private:
     }
     if (std::exchange(object.isRetyped, true))
       return false;
-    Type *type = objects.fittingType(objects.of(*object.value));
-    types.assign(*object.value, type);
+    Type *type = objects.fittingType(object);
+    objects.assign(object, type);
     if (!isa<Argument>(object.value))
       retyped[object.value] = type;
     return true;
