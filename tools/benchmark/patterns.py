@@ -5,10 +5,25 @@ import random
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from .inputs import libclc
-from .measure import ROOT, WORK, Cost, Row, call, faster, library_figures, need, self_timed, within, write
+from .measure import (
+    ROOT,
+    WORK,
+    Cost,
+    Row,
+    best_of,
+    call,
+    faster,
+    header,
+    library_figures,
+    need,
+    self_timed,
+    within,
+    write,
+)
 
 LLVM = Path("/usr/lib/llvm-22")
 MATCHERS = {"add": "m_c_Add", "sub": "m_Sub", "mul": "m_c_Mul", "and": "m_c_And", "or": "m_c_Or", "xor": "m_c_Xor"}
@@ -102,7 +117,8 @@ def speed() -> Iterator[Row]:
         cost = Cost(ours["run"], ours["memory"])
         yield faster("  against PDL", cost, pdl(count), 5)
         if count == 256:
-            yield faster("  against a hand-written switch", cost, handwritten(count), 2)
+            own, switch = best_of(3, partial(header, libclc(), as_json(count)), partial(handwritten, count))
+            yield faster("  against a hand-written switch", own, switch, 2)
     busy = library_figures(mostly_rewritten(300_000), ROOT / "test/cases/language/rules.json", repeats=2)
     detail = f"{busy['applied']:.0f} rewrites in {busy['run']:.0f} ms"
     yield Row("two thirds of 300,000 instructions rewritten", detail, 1e6 * busy["run"] / busy["applied"], "ns each")

@@ -12,7 +12,7 @@
 namespace irrewrite::tools {
 
 struct Input {
-  std::unique_ptr<llvm::MemoryBuffer> bytes;
+  std::unique_ptr<llvm::MemoryBuffer> bytes; ///< Kept only with `isExactBitcode`.
   std::unique_ptr<Module> module;
   /// The bytes are bitcode for exactly this module, so they can stand for it if no rule changes it.
   bool isExactBitcode = false;
@@ -75,6 +75,8 @@ inline Result<Input> parseInput(std::unique_ptr<llvm::MemoryBuffer> bytes, const
 
   if (Objection invalid = checkValid(*input.module))
     return Failure{"the input is not valid IR: " + *invalid + tooNew(input.producer)};
+  if (!input.isExactBitcode)
+    input.bytes.reset();
   return input;
 }
 

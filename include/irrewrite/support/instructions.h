@@ -8,9 +8,9 @@ namespace irrewrite {
 /// Instructions mostly lie in memory in program order, and a walk spends its time waiting for them.
 inline void prefetchAhead(const Instruction &instruction) {
 #ifdef __GNUC__
-  constexpr uintptr_t distance = 2048;
+  constexpr uintptr_t distance = 8192;
   uintptr_t ahead = reinterpret_cast<uintptr_t>(&instruction) + distance;
-  for (uintptr_t line : {0, 64})
+  for (uintptr_t line : {0, 64, 128, 192})
     __builtin_prefetch(reinterpret_cast<const void *>(ahead + line)); // NOLINT(performance-no-int-to-ptr)
 #endif
 }

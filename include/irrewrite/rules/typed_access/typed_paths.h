@@ -62,8 +62,15 @@ public:
   }
 
   SinkOutcome leave(const WebNode &sink, ArrayRef<LinearOffset> offsets, Rewriter & /*rewriter*/) override {
-    ArrayRef<TypedUse> uses = addresses.usesOf(sink);
-    Instruction &user = *sink.instruction;
+    SinkOutcome outcome = rewriteSink(*sink.instruction, addresses.usesOf(sink), offsets);
+    // The new code can have their memory.
+    for (TypedUse &use : addresses.usesOf(sink))
+      std::ignore = std::exchange(use.cases, {});
+    return outcome;
+  }
+
+private:
+  SinkOutcome rewriteSink(Instruction &user, ArrayRef<TypedUse> uses, ArrayRef<LinearOffset> offsets) {
     if (untouched.count(&user) || llvm::all_of(uses, [](const TypedUse &use) { return use.isLegal; }))
       return SinkOutcome::keep();
     if (uses[0].kind == TypedUse::Kind::Marker)
@@ -85,7 +92,6 @@ public:
     return split ? SinkOutcome::replaceWith(loaded) : SinkOutcome::keep();
   }
 
-private:
   static bool isOneAddress(const TypedUse &use) {
     auto isAlike = [&](const TypedCase &one) {
       return one.isExact && one.object->getType() == use.cases[0].object->getType();
