@@ -34,5 +34,10 @@ if "ASAN_OPTIONS" in os.environ:
     config.available_features.add("sanitizer")
     # The plugin brings the sanitizer to a host that was built without it.
     runtime = subprocess.check_output(["c++", "-print-file-name=libasan.so"], text=True).strip()
-    preloaded = f"env LD_PRELOAD={runtime} ASAN_OPTIONS={os.environ['ASAN_OPTIONS']}:detect_leaks=0"
-    config.substitutions += [(r"\b(opt -load-pass-plugin|clang -O2)", preloaded + r" \1")]
+    preload = f"LD_PRELOAD={runtime} ASAN_OPTIONS={os.environ['ASAN_OPTIONS']}:detect_leaks=0"
+    hosts = build / "test" / "hosts"
+    hosts.mkdir(exist_ok=True)
+    for host in ["opt", "clang"]:
+        (hosts / host).write_text(f'#!/bin/sh\n{preload} exec {lit_config.params["llvm_tools"]}/{host} "$@"\n')
+        (hosts / host).chmod(0o755)
+    config.environment["PATH"] = os.pathsep.join([str(hosts), path])

@@ -231,6 +231,14 @@ TEST_CASE("retype-web freezes what its pack merges or reads twice, and minds its
             "= trunc i32");
 }
 
+TEST_CASE("a step that reads a phi twice freezes it", "[language]") {
+  CHECK_HAS(
+      after("{'name': 'r', 'kind': 'retype-web', 'from': 'i8', 'to': 'i32', 'pack': '%out = zext %in to i32', "
+            "'unpack': '%out = trunc %in to i8', 'steps': [{'match': '%r = shl %a, 1', 'replace': '%r = add %a, %a'}]}",
+            "i8 %x", "br label %next\nnext:\n%p = phi i8 [ %x, %0 ]\n%r = shl i8 %p, 1\ncall void (...) @use(i8 %r)"),
+      "freeze i32 %p");
+}
+
 TEST_CASE("a mistake shows the file, the rule, the line with a caret, and what was expected", "[language]") {
   CHECK(mistakeIn("%r = add %x %y", "%r = %x") ==
         "mine.json: rules[0]: in rule 'r', match[0]: expected ','\n  %r = add %x %y\n              ^");

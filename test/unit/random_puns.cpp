@@ -47,6 +47,49 @@ TEST_CASE("typed-access keeps the values of random punned objects, in the legal 
   }
 }
 
+TEST_CASE("an index stays inside its array, wherever the optimiser makes the address start", "[random-puns]") {
+  RuleSet typed({makeRule<TypedAccess>("typed")});
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    CAPTURE(seed);
+    Writer writer(seed);
+    Random &random = writer.random;
+    std::vector<std::string> fields;
+    std::vector<std::pair<int, int>> arrays; // The first word of each, and its length.
+    int words = 0;
+    while (arrays.size() < 3 && fields.size() < 12) {
+      int length = random.oneIn(2) ? 1 : 2 + static_cast<int>(random.below(20));
+      std::string scalar = random.pick({"i32", "float"});
+      fields.push_back(length == 1 ? scalar : llvm::formatv("[{0} x {1}]", length, scalar).str());
+      if (length > 1)
+        arrays.emplace_back(words, length);
+      words += length;
+    }
+    if (arrays.empty())
+      continue;
+    writer.text = "@s = global [2 x { " + llvm::join(fields, ", ") + " }] zeroinitializer\n";
+    writer.text +=
+        "@in = global " + random.bytes(256) + "\n@out = global [64 x i32] zeroinitializer\ndefine void @main() {\n";
+    auto address = [&] {
+      auto [first, length] = random.pick(arrays);
+      int start = static_cast<int>(random.below(words));
+      std::string index = writer.value("add i32 {0}, {1}", writer.runTimeBelow(length),
+                                       first + words * static_cast<int>(random.below(2)) - start);
+      return writer.value("getelementptr i32, ptr {0}, i32 {1}",
+                          writer.value("getelementptr i32, ptr @s, i32 {0}", start), index);
+    };
+    unsigned results = 0;
+    auto statement = [&] {
+      std::string to = address();
+      writer.line("store i32 {0}, ptr {1}", writer.runTimeBelow(1000), to);
+      std::string loaded = writer.value("load i32, ptr {0}", random.oneIn(2) ? to : address());
+      writer.line("store i32 {0}, ptr {1}", loaded,
+                  writer.value("getelementptr i32, ptr @out, i32 {0}", results++ % 64));
+    };
+    writer.controlFlow([] {}, statement, [&] { writer.line("ret void"); });
+    CHECK(checkLegalForm(checkRewrite(writer.text + "}\n", typed, /*checksIndices=*/true)->module()).empty());
+  }
+}
+
 TEST_CASE("objects of a fixed type are either refused or right", "[random-puns]") {
   RuleSet typed = rulesOf(R"({"name": "typed", "kind": "typed-access", "on_refusal": "skip"})");
   unsigned legal = 0;

@@ -1,4 +1,5 @@
-// Whether an address comes to some kind of use: through GEPs, casts and merges, into callees and back out of them.
+// Whether an address comes to some kind of use: through GEPs, casts, merges and aggregates, into callees and back out
+// of them.
 #pragma once
 
 #include "irrewrite/pattern/call_graph.h"
@@ -43,24 +44,45 @@ public:
 
 private:
   /// Visits the values that `use` hands the address to, and returns whether it is itself what is sought.
-  bool follow(const Use &use, function_ref<void(const Value &)> visit) const {
+  bool follow(const Use &use, function_ref<void(const Value &)> visit) {
     const llvm::User &user = *use.getUser();
-    const Value *next = isa<llvm::GEPOperator, PHINode, SelectInst, llvm::FreezeInst>(user) || isPointerCast(user)
-                            ? static_cast<const Value *>(&user)
-                            : parameterOf(use);
-    if (next) {
+    if (const Value *next = passesOn(user) ? static_cast<const Value *>(&user) : parameterOf(use)) {
       visit(*next);
       return false;
     }
-    if (const auto *exit = dyn_cast<llvm::ReturnInst>(&user))
+    if (const auto *exit = dyn_cast<llvm::ReturnInst>(&user)) {
       for (const Use &callee : exit->getFunction()->uses())
         if (const CallBase *call = asDirectCall(callee))
           visit(*call);
+      // It may come back from any indirect call, and from there go anywhere.
+      return isAddressTaken(*exit->getFunction()) || isSought(use);
+    }
+    if (const auto *call = dyn_cast<CallBase>(&user); call && !call->getCalledFunction() && call->isArgOperand(&use))
+      for (const Function *callee : indirectCallees(*call->getModule()))
+        if (use.getOperandNo() < callee->arg_size())
+          visit(*callee->getArg(use.getOperandNo()));
     return isSought(use);
+  }
+
+  static bool passesOn(const llvm::User &user) {
+    return isPointerCast(user) || isa<llvm::GEPOperator, PHINode, SelectInst, llvm::FreezeInst, llvm::GlobalAlias,
+                                      llvm::ConstantAggregate, llvm::InsertValueInst, llvm::ExtractValueInst,
+                                      llvm::InsertElementInst, llvm::ExtractElementInst, llvm::ShuffleVectorInst>(user);
+  }
+
+  ArrayRef<const Function *> indirectCallees(const Module &module) {
+    if (!addressTaken) {
+      addressTaken.emplace();
+      for (const Function &function : module)
+        if (!function.isDeclaration() && isAddressTaken(function))
+          addressTaken->push_back(&function);
+    }
+    return *addressTaken;
   }
 
   bool (*isSought)(const Use &);
   DenseMap<const Value *, bool> verdicts;
+  std::optional<std::vector<const Function *>> addressTaken;
 };
 
 } // namespace irrewrite

@@ -38,7 +38,7 @@ inline void addMember(LinearOffset &offset, const Instruction &member, const Dat
   if (const auto *gep = dyn_cast<llvm::GEPOperator>(&member))
     offset.addGep(*gep, layout);
   for (LinearOffset::Term &term : llvm::drop_begin(offset.terms, older))
-    extractFactor(offset, term);
+    extractFactor(offset, term, offsetBits(member, layout));
 }
 
 /// An offset is `residue` plus a multiple of `modulus`. With a modulus of 0 it is exactly `residue`.

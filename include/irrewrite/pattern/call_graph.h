@@ -4,6 +4,7 @@
 #include "irrewrite/support/instructions.h"
 
 #include <llvm/ADT/SCCIterator.h>
+#include <llvm/ADT/SetVector.h>
 
 #include <deque>
 
@@ -28,6 +29,18 @@ inline Argument *parameterOf(const Use &use) {
 inline bool isAddressTaken(const Function &function) {
   return function.hasAddressTaken(nullptr, /*IgnoreCallbackUses=*/false, /*IgnoreAssumeLikeCalls=*/true,
                                   /*IgnoreLLVMUsed=*/true);
+}
+
+/// Whether `target` is `start`, or can be reached from it by direct calls.
+inline bool mayLeadTo(Function &start, const Function &target) {
+  llvm::SmallSetVector<Function *, 8> reached;
+  reached.insert(&start);
+  for (size_t i = 0; i < reached.size() && reached[i] != &target; ++i)
+    forEachInstruction<CallBase>(*reached[i], [&](CallBase &call) {
+      if (Function *callee = call.getCalledFunction())
+        reached.insert(callee);
+    });
+  return llvm::is_contained(reached, &target);
 }
 
 struct CallNode {

@@ -20,12 +20,13 @@ public:
     period = std::gcd(period, stride);
   }
 
-  /// For a buffer its element, and otherwise the whole object. It has no padding.
-  Type *get() {
+  /// For a buffer its element, and otherwise the whole object. Only with `mayPad` can it have padding, which is
+  /// then that of every access.
+  Type *get(bool mayPad) {
     if (size)
       period = std::gcd(period, *size);
     Type *element = uniformElement();
-    if (!element)
+    if (!element || (!mayPad && hasPadding(element, layout)))
       element = recordOfCuts();
     return size ? ArrayType::get(element, *size / allocSize(element, layout)) : element;
   }

@@ -15,7 +15,7 @@ struct ScaledIndex {
   bool mayWrap = false;
 };
 
-/// Wrapping at the offset's own width, `bits`, is part of its arithmetic. Wrapping in a narrower index is not.
+/// Wrapping at the GEP's own width, `bits`, is part of its arithmetic. Wrapping in a narrower index is not.
 inline bool commutesWithWidening(const Value &step, unsigned bits) {
   return cast<llvm::OverflowingBinaryOperator>(step).hasNoSignedWrap() || step.getType()->getIntegerBitWidth() >= bits;
 }
@@ -55,11 +55,11 @@ inline std::optional<ScaledIndex> asScaledIndex(Value *index, unsigned bits) {
 }
 
 /// Moves what is constant in the index of one of `offset`'s terms to its stride and to the offset's constant.
-inline void extractFactor(LinearOffset &offset, LinearOffset::Term &term) {
+inline void extractFactor(LinearOffset &offset, LinearOffset::Term &term, unsigned bits) {
   Value *index = isa<llvm::SExtInst>(term.index) ? cast<Instruction>(term.index)->getOperand(0) : term.index;
   if (!isa<llvm::BinaryOperator>(index) || !llvm::isUInt<32>(term.stride))
     return;
-  if (std::optional<ScaledIndex> scaled = asScaledIndex(index, offset.bits)) {
+  if (std::optional<ScaledIndex> scaled = asScaledIndex(index, bits)) {
     offset.add(scaled->addend * term.stride);
     offset.mayWrap |= scaled->mayWrap;
     term = {scaled->value, term.stride * scaled->factor};

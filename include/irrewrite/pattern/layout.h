@@ -146,6 +146,15 @@ inline bool hasSpareBits(Type *type, const DataLayout &layout) {
   return anyNestedType(type, [&](Type *inner) { return !layout.typeSizeEqualsStoreSize(inner); });
 }
 
+/// Whether some bits of `type`'s allocation belong to no value in it.
+inline bool hasPadding(Type *type, const DataLayout &layout) {
+  return anyNestedType(type, [&](Type *inner) {
+    auto *record = dyn_cast<StructType>(inner);
+    return record ? layout.getStructLayout(record)->hasPadding()
+                  : layout.getTypeSizeInBits(inner) != layout.getTypeAllocSizeInBits(inner);
+  });
+}
+
 /// Visits the scalars and vectors of `type` in address order, each with its path of indices.
 template <class Visit>
 void forEachLeaf(Piece whole, const DataLayout &layout, SmallVectorImpl<unsigned> &path, const Visit &visit) {

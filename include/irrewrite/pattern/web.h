@@ -93,11 +93,11 @@ public:
     return values;
   }
 
-  /// False once another rewrite has erased the seed, a member or a sink.
+  /// False once another rewrite has erased the seed, a member or a sink, or has given the web another use.
   bool isCurrent() const {
     auto erased = [](const WebNode &node) { return isErased(*node.instruction); };
     return !(isa<Instruction>(seed) && isErased(*cast<Instruction>(seed))) && llvm::none_of(members, erased) &&
-           llvm::none_of(sinks, erased);
+           llvm::none_of(sinks, erased) && (!storage || countUses() == uses);
   }
 
 private:
@@ -120,8 +120,16 @@ private:
     Marks marks; ///< Only if a web has more than a few members.
   };
 
+  unsigned countUses() const {
+    unsigned count = isa<Instruction, Argument>(seed) ? seed->getNumUses() : 0;
+    for (const WebNode &member : members)
+      count += member.instruction->getNumUses();
+    return count;
+  }
+
   std::shared_ptr<const Storage> storage;
   unsigned number = 0;
+  unsigned uses = 0; ///< As they were counted when the web was found.
 };
 
 } // namespace irrewrite

@@ -44,6 +44,8 @@ public:
       if (auto found = marks.find(&instruction); found != marks.end())
         record(instruction, found->second);
     });
+    for (Web &web : webs)
+      web.uses = web.countUses();
     if (llvm::any_of(outlines, [](const Outline &outline) { return outline.members > Web::fewMembers; }))
       storage->marks = std::move(marks);
     return std::move(webs);

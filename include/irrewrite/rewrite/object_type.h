@@ -7,9 +7,9 @@
 
 namespace irrewrite {
 
-/// Whether `contents` is numbers alone, which can be cut up in any way.
+/// Whether `contents` is numbers alone, which can be cut up in any way. LLVM does not fold the bits of a ppc_fp128.
 inline bool isPlainData(const Constant &contents) {
-  return isa<llvm::ConstantData>(contents) ||
+  return (isa<llvm::ConstantData>(contents) && !contents.getType()->getScalarType()->isPPC_FP128Ty()) ||
          (isa<llvm::ConstantAggregate>(contents) && llvm::all_of(contents.operand_values(), [](const Value *part) {
             return isPlainData(*cast<Constant>(part));
           }));

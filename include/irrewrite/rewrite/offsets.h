@@ -33,10 +33,25 @@ inline Value *divideUnsigned(Value *value, uint64_t divisor, Builder &builder) {
   return builder.CreateUDiv(value, ConstantInt::get(value->getType(), divisor));
 }
 
+/// Whether the sum may really pass the offset's width, given the sizes that its indices can have.
+inline bool canWrap(const LinearOffset &offset, const DataLayout &layout) {
+  unsigned room = offset.bits - llvm::Log2_64_Ceil(offset.terms.size() + 1);
+  auto isLarge = [&](const LinearOffset::Term &term) {
+    return llvm::ComputeMaxSignificantBits(term.index, layout) + llvm::Log2_64_Ceil(term.stride) > room;
+  };
+  return offset.mayWrap && !offset.isConstant() &&
+         (!llvm::isIntN(room, offset.constant) || llvm::any_of(offset.terms, isLarge));
+}
+
 /// `offset / unit`, rounded down, for an offset that lies in its object.
 inline Value *quotient(const LinearOffset &offset, uint64_t unit, Builder &builder) {
-  return offset.modulus() % unit == 0 ? inUnits(offset, unit, builder)
-                                      : divideUnsigned(inUnits(offset, 1, builder), unit, builder);
+  if (offset.modulus() % unit != 0)
+    return divideUnsigned(inUnits(offset, 1, builder), unit, builder);
+  Value *units = inUnits(offset, unit, builder);
+  // In bytes, the top bits would have been lost.
+  if (unit > 1 && canWrap(offset, builder.GetInsertBlock()->getModule()->getDataLayout()))
+    return builder.CreateAnd(units, APInt::getAllOnes(offset.bits).udiv(unit));
+  return units;
 }
 
 inline Value *remainder(const LinearOffset &offset, uint64_t unit, Builder &builder) {

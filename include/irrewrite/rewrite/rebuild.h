@@ -110,10 +110,10 @@ private:
         continue;
       PHINode *phi = nullptr;
       if (Type *type = representation.type(*old)) {
-        // Poison for now: analyses take a phi without operands for a well-defined value.
+        // Undef for now. Analyses assume the worst of that, but not of poison or of a phi without operands.
         phi = rewriter.before(*old).CreatePHI(type, old->getNumIncomingValues());
         for (BasicBlock *from : old->blocks())
-          phi->addIncoming(PoisonValue::get(type), from);
+          phi->addIncoming(llvm::UndefValue::get(type), from);
         if (!representation.keepsMembers())
           phi->takeName(old);
         phis.emplace_back(old, phi);

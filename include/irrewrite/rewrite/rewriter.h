@@ -191,7 +191,7 @@ public:
     irBuilder.SetInsertPoint(inside);
     PHINode *index = irBuilder.CreatePHI(count->getType(), 2);
     index->addIncoming(zero, &head);
-    index->addIncoming(PoisonValue::get(count->getType()), inside);
+    index->addIncoming(llvm::UndefValue::get(count->getType()), inside);
     body(index);
     Value *following = irBuilder.CreateNUWAdd(index, ConstantInt::get(count->getType(), 1));
     index->setIncomingValue(1, following);

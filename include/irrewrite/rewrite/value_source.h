@@ -1,6 +1,7 @@
 // How a function obtains a value that the target provides, such as a table's address or a lane's number.
 #pragma once
 
+#include "irrewrite/pattern/call_graph.h"
 #include "irrewrite/rewrite/rewriter.h"
 #include "irrewrite/support/type_text.h"
 
@@ -74,11 +75,14 @@ private:
     Result<Type *> stated = parseTypeText(type, module);
     if (stated && (kind == Kind::Global ? !(*stated)->isPointerTy() : !(*stated)->isIntOrPtrTy()))
       return Failure{"its type, " + type + ", is not a pointer" + (kind == Kind::Global ? "" : " or an integer")};
-    if (stated && symbol &&
-        (!isa<Function>(symbol) || symbol == &function ||
-         symbol->getValueType() != llvm::FunctionType::get(*stated, false)))
-      return Failure{"@" + name + " is not another function of the type " + type + " ()"};
-    if (stated && symbol && cast<Function>(symbol)->isConvergent() && hasAnchorsAlone(function))
+    if (!stated || !symbol)
+      return stated;
+    Function *callee = module.getFunction(name);
+    if (!callee || callee->getFunctionType() != llvm::FunctionType::get(*stated, false))
+      return Failure{"@" + name + " is not a function of the type " + type + " ()"};
+    if (mayLeadTo(*callee, function))
+      return Failure{"@" + name + " is this function or calls it, so a call of it here would never end"};
+    if (callee->isConvergent() && hasAnchorsAlone(function))
       return Failure{"@" + name + " is convergent, and the function has convergence tokens but none for its entry"};
     return stated;
   }

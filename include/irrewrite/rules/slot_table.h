@@ -57,7 +57,7 @@ public:
       rebuild(addresses.web, table, rewriter);
     }
     for (GlobalVariable *table : survey.tables.relocated()) {
-      Constant *indices = indicesFor(*table, *plan.manifest, rewriter.layout());
+      Constant *indices = indicesFor(*table, survey.tables, *plan.manifest, rewriter.layout());
       rewriter.replaceGlobal(*table, indices->getType(), indices);
     }
     rewriter.eraseGlobals(survey.symbols.slots);

@@ -3,7 +3,7 @@
 @padded = external global { i8, i32 }
 @floats = external global [4 x float]
 @flags = external global [4 x i1]
-@mixed = external global { i16, [20 x i16], float }
+@mixed = external global { i32, float, i32, float, i32, float, i32, float, i32, float }
 
 ; CHECK: "reason": "a pointer into an alloca is merged with one into another object"
 define i32 @two_allocas(i1 %c) {

@@ -33,7 +33,7 @@ public:
         survey(function);
     for (GlobalVariable *table : all)
       if (symbols.slotUses.areHeldBy(*table))
-        relocatedGroups.insert(groups.getLeaderValue(table));
+        loadOffsets.try_emplace(groups.getLeaderValue(table));
   }
 
   SymbolUses uses;
@@ -46,7 +46,32 @@ public:
   /// Whether it is one from a table that is relocated.
   bool givesIndex(const Value &value) const { return isLookup(value) && isRelocated(lookups.lookup(&value)); }
 
-  void relocateFor(const Value &lookup) { relocatedGroups.insert(groups.getLeaderValue(lookups.lookup(&lookup))); }
+  /// What `lookup` gives is loaded from, `offset` bytes further on. An index can stand for only one such word.
+  Objection relocateFor(const Value &lookup, int64_t offset) {
+    std::optional<int64_t> &known = loadOffsets[groups.getLeaderValue(lookups.lookup(&lookup))];
+    if (known.value_or(offset) != offset)
+      return "the addresses in a lookup table are loaded from at several offsets";
+    known = offset;
+    return std::nullopt;
+  }
+
+  /// The words that the indices in a relocated `table` stand for. A hole has a null base.
+  std::vector<GepChain> wordsOf(GlobalVariable &table) const {
+    std::vector<GepChain> words = elementsOf(table);
+    for (GepChain &word : words)
+      word.offset.add(loadOffsets.lookup(groups.getLeaderValue(&table)).value_or(0));
+    return words;
+  }
+
+  /// The symbols that `lookup` may give.
+  std::vector<Value *> symbolsOf(const Value &lookup) const {
+    std::vector<Value *> symbols;
+    for (auto table = groups.findLeader(lookups.lookup(&lookup)); table != groups.member_end(); ++table)
+      for (const GepChain &element : elementsOf(**table))
+        if (element.base)
+          symbols.push_back(element.base);
+    return symbols;
+  }
 
   void refuseIfRelocated(const Value &lookup, Refusal refusal) {
     objections.emplace_back(lookups.lookup(&lookup), std::move(refusal));
@@ -73,7 +98,7 @@ private:
            });
   }
 
-  bool isRelocated(GlobalVariable *table) const { return relocatedGroups.count(groups.getLeaderValue(table)); }
+  bool isRelocated(GlobalVariable *table) const { return loadOffsets.count(groups.getLeaderValue(table)); }
 
   void add(GlobalVariable &table) {
     all.insert(&table);
@@ -123,8 +148,8 @@ private:
 
   const DataLayout &layout;
   llvm::SetVector<GlobalVariable *> all;
-  llvm::EquivalenceClasses<GlobalVariable *> groups; ///< Tables whose addresses merge change together.
-  llvm::DenseSet<GlobalVariable *> relocatedGroups;
+  llvm::EquivalenceClasses<GlobalVariable *> groups;              ///< Tables whose addresses merge change together.
+  DenseMap<GlobalVariable *, std::optional<int64_t>> loadOffsets; ///< Of each group that is relocated, by its leader.
   DenseMap<const Value *, GlobalVariable *> lookups;
   /// What is wrong if the table is relocated, or with no table, in any case.
   std::vector<std::pair<GlobalVariable *, Refusal>> objections;

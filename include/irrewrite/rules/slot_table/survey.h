@@ -40,12 +40,13 @@ public:
   std::set<TableEntry> entries;
   std::list<Addresses> relocated; ///< The functions that have something to relocate.
   std::vector<Refusal> refusals;
-  bool keepsAddresses = false; ///< A runtime global's own address is passed on.
+  bool keepsAddresses = false; ///< A runtime global's own address may be passed on.
 
 private:
   bool owns(const Value &source) const override { return tables.isLookup(source); }
 
   void surveyGlobals(Module &module) {
+    keepsAddresses = symbols.uses.areHeld();
     for (llvm::GlobalValue &global : module.global_values())
       if (symbols.slotUses.areHeldBy(global) && !symbols.isSlot(&global) && !tables.has(&global))
         refusals.push_back(
@@ -65,6 +66,8 @@ private:
         refusals.push_back({use->getUser(), "a slot's address escapes into a constant"});
       else if (symbols.has(address.base))
         finder.add(*use);
+      else
+        keepsAddresses = true;
     }
     if (tables.uses.occurIn(function))
       forEachInstruction<LoadInst>(function, [&](LoadInst &load) {
@@ -109,12 +112,12 @@ private:
       refusals.push_back({origin.entersAt, "a slot's address merges with another address"});
     else if (!origin.offset)
       refusals.push_back({&load, "the offset is a run-time value"});
-    else if (!symbols.isRuntime(origin.object) && *origin.offset != 0)
+    else if (symbols.isSlot(origin.object) && *origin.offset != 0)
       refusals.push_back({&load, "a load at offset " + std::to_string(*origin.offset) + " is not the slot's one word"});
-    else if (tables.isLookup(*origin.object))
-      tables.relocateFor(*origin.object);
-    else
+    else if (symbols.has(origin.object))
       entries.insert({origin.object->getName().str(), *origin.offset});
+    else if (Objection objection = tables.relocateFor(*origin.object, *origin.offset))
+      refusals.push_back({&load, *objection});
   }
 
   void surveyOtherUse(const Use &use, Value &object) {
@@ -123,6 +126,9 @@ private:
       refusals.push_back({&user, whyNoSlot(use)});
     else if (tables.isLookup(object))
       tables.refuseIfRelocated(object, {&user, whyNoSlot(use)});
+    if (tables.isLookup(object) && writes.reachesFrom(use))
+      for (Value *symbol : tables.symbolsOf(object))
+        ifLoaded.push_back({symbol, {&user, "a store through a lookup table would not reach the table"}});
     if (!symbols.isRuntime(&object))
       return;
     if (isWrittenThrough(use))
@@ -145,16 +151,19 @@ private:
   void conclude() {
     tables.addRefusals(refusals);
     for (GlobalVariable *table : tables.relocated())
-      for (const GepChain &element : elementsOf(*table)) {
+      for (const GepChain &element : tables.wordsOf(*table)) {
         if (symbols.isSlot(element.base) && element.offset.constant != 0)
-          refusals.push_back({table, "an element points past its slot's one word"});
+          refusals.push_back({table, "an element, or a load from it, is past its slot's one word"});
         else if (element.base)
           entries.insert({element.base->getName().str(), element.offset.constant});
       }
     for (auto &[global, refusal] : ifLoaded)
-      if (auto first = entries.lower_bound({global->getName().str(), INT64_MIN});
-          first != entries.end() && first->symbol == global->getName())
+      if (hasEntry(*global))
         refusals.push_back(std::move(refusal));
+    // An address that starts out in a constant struct or vector is in no web.
+    for (const llvm::GlobalValue *global : symbols.runtimeGlobals)
+      if (refusals.empty() && hasEntry(*global) && writes.reachesFrom(*global))
+        refusals.push_back({global, "a store through an address inside a constant would not reach the table"});
     relocated.remove_if([&](const Addresses &addresses) { return !hasWork(addresses.web); });
     for (const Addresses &addresses : relocated)
       if (addresses.web.blocker)
@@ -162,6 +171,11 @@ private:
     // Several origins can object to one use.
     llvm::SmallPtrSet<const Value *, 8> seen;
     llvm::erase_if(refusals, [&](const Refusal &refusal) { return !seen.insert(refusal.at).second; });
+  }
+
+  bool hasEntry(const Value &global) const {
+    auto first = entries.lower_bound({global.getName().str(), INT64_MIN});
+    return first != entries.end() && first->symbol == global.getName();
   }
 
   bool hasWork(const Web &web) const {

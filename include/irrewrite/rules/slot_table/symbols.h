@@ -27,14 +27,13 @@ public:
         continue;
       roles[&global] = isSlot ? Role::Slot : Role::Runtime;
       uses.add(global);
-      if (isSlot) {
-        slots.push_back(&global);
+      (isSlot ? slots : runtimeGlobals).push_back(&global);
+      if (isSlot)
         slotUses.add(global);
-      }
     }
   }
 
-  std::vector<llvm::GlobalValue *> slots;
+  std::vector<llvm::GlobalValue *> slots, runtimeGlobals;
   SymbolUses uses;     ///< Of slots and runtime globals.
   SymbolUses slotUses; ///< Of slots alone.
 

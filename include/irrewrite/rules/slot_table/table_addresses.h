@@ -101,11 +101,12 @@ private:
 };
 
 /// What a lookup table holds in place of its addresses.
-inline Constant *indicesFor(GlobalVariable &table, const Manifest &manifest, const DataLayout &layout) {
+inline Constant *indicesFor(GlobalVariable &table, const LookupTables &tables, const Manifest &manifest,
+                            const DataLayout &layout) {
   // As wide as the addresses were, so every GEP into the table stays right.
   Type *index = layout.getIntPtrType(table.getValueType()->getArrayElementType());
   std::vector<Constant *> indices;
-  for (const GepChain &element : elementsOf(table))
+  for (const GepChain &element : tables.wordsOf(table))
     indices.push_back(
         ConstantInt::get(index, element.base ? manifest.indexOf(*element.base, element.offset.constant) : 0));
   return llvm::ConstantArray::get(ArrayType::get(index, indices.size()), indices);

@@ -3,6 +3,8 @@
 
 #include "irrewrite/rules/typed_access/uses.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace irrewrite {
 
 struct TypedObject {
@@ -61,7 +63,7 @@ public:
     Cases cases = fitOne(object.isOurs ? Trust::Proven : Trust::InnerField);
     if (cases || !isAmbiguous || object.isOurs)
       return cases;
-    Cases each = fitEachResidue(cases.failure());
+    Cases each = fitEachField(cases.failure());
     cases = each ? each : fitOne(Trust::AnyField);
     return cases || !isAmbiguous ? cases : each;
   }
@@ -85,19 +87,31 @@ private:
   enum class Trust { Proven, InnerField, AnyField };
 
   static constexpr uint64_t maxCases = 16;
+  static constexpr unsigned maxFieldsTried = 1024;
 
   Descent::Step down(Descent &descent) {
     Descent::Step step = descent.down([&](uint64_t fieldOffset, uint64_t room, uint64_t period) {
-      if (use.fact.isMerged)
-        return false;
-      if (trust == Trust::AnyField || (trust == Trust::InnerField && fieldOffset != 0))
-        return true;
-      GepChain chain = gepChain(**use.use, layout, isWithinReach);
-      std::optional<uint64_t> span = chain.base == object.value ? spanOfTerms(chain.offset, period) : std::nullopt;
-      return span && *span < room;
+      return descent.path.size() < testedSteps || (!use.fact.isMerged && staysInField(fieldOffset, room, period));
     });
     isAmbiguous |= step == Descent::Step::Ambiguous;
     return step;
+  }
+
+  bool staysInField(uint64_t fieldOffset, uint64_t room, uint64_t period) const {
+    GepChain chain = gepChain(**use.use, layout, isWithinReach);
+    if ((trust == Trust::AnyField || (trust == Trust::InnerField && fieldOffset != 0)) && !mayStartEarly(chain))
+      return true;
+    std::optional<uint64_t> span = chain.base == object.value ? spanOfTerms(chain.offset, period) : std::nullopt;
+    return span && *span < room;
+  }
+
+  /// The optimiser turns `s->c[i - 1]` into an address that starts in the field before `c`, and drops `inbounds`.
+  bool mayStartEarly(const GepChain &chain) const {
+    return use.fact.mayWrap || llvm::any_of(chain.links, [&](const llvm::User *link) {
+             LinearOffset own;
+             return isa<llvm::GEPOperator>(link) && own.addGep(*cast<llvm::GEPOperator>(link), layout) &&
+                    own.constant < 0;
+           });
   }
 
   Cases fitOne(Trust level) {
@@ -111,25 +125,62 @@ private:
     return cases;
   }
 
-  /// A run-time offset that chooses between a few fields becomes one case for each.
-  Cases fitEachResidue(const Failure &tooMany) {
+  /// An array or a vector among the fields of an element.
+  struct ArrayField {
+    uint64_t end;
+    size_t steps; ///< From the object down into it.
+  };
+
+  std::optional<ArrayField> arrayFieldAt(uint64_t offset, const Type *element) const {
+    Descent descent(object.pointee, static_cast<int64_t>(offset), 0, layout);
+    for (bool isInside = descent.type == element; !isInside || descent.type->isStructTy();
+         isInside |= descent.type == element)
+      if (descent.down(nullptr) != Descent::Step::Down)
+        return std::nullopt;
+    if (!descent.type->isArrayTy() && !descent.type->isVectorTy())
+      return std::nullopt;
+    return ArrayField{offset - descent.into + storeSize(descent.type, layout), descent.path.size() + 1};
+  }
+
+  /// The case for all offsets from `first` on that stay in one array field, if there are several and they fit.
+  std::optional<TypedCase> fitArrayField(uint64_t first, uint64_t stride, Type *element) {
+    std::optional<ArrayField> field = arrayFieldAt(first, element);
+    uint64_t size = std::max<uint64_t>(use.size, 1);
+    if (!field || first + stride + size > field->end)
+      return std::nullopt;
+    uint64_t last = first + (field->end - size - first) / stride * stride;
+    llvm::SaveAndRestore tested(testedSteps, field->steps);
+    Result<TypedCase> found =
+        fitAt({static_cast<int64_t>(first), stride}, {object.value, allocSize(element, layout), first, last});
+    return found ? std::optional(std::move(*found)) : std::nullopt;
+  }
+
+  /// A run-time offset that chooses between a few fields becomes one case for each. One that starts inside an array
+  /// field is taken to be an index into some array, so the other fields need none.
+  Cases fitEachField(const Failure &tooMany) {
     Type *element = object.pointee.type;
     while (element->isArrayTy())
       element = element->getArrayElementType();
     uint64_t period = allocSize(element, layout);
-    Congruence known =
-        Congruence{where.residue, use.fact.mayWrap ? powerOfTwoFactor(where.modulus) : where.modulus}.within(period);
+    uint64_t start = floorMod(where.residue, period);
+    bool isIndex = !use.fact.isMerged && start != 0 && arrayFieldAt(start, element);
     bool repeats = object.pointee.isBuffer || element != object.pointee.type;
-    if (period / known.modulus > maxCases)
-      return tooMany;
+    uint64_t stride = use.fact.mayWrap && !isIndex ? powerOfTwoFactor(where.modulus) : where.modulus;
+    stride = repeats ? std::gcd(stride, period) : stride;
     SmallVector<TypedCase, 0> cases;
-    for (uint64_t residue = known.residue; residue < period && (repeats || residue + use.size <= period);
-         residue += known.modulus) {
-      Result<TypedCase> one =
-          fitAt({static_cast<int64_t>(residue), repeats ? period : 0}, {object.value, period, residue});
-      if (!one)
-        return one.failure();
-      cases.push_back(std::move(*one));
+    uint64_t offset = floorMod(where.residue, stride);
+    for (unsigned tried = 0; offset < period && (repeats || offset + use.size <= period); offset += stride) {
+      if (cases.size() == maxCases || ++tried > maxFieldsTried)
+        return tooMany;
+      if (std::optional<TypedCase> range = fitArrayField(offset, stride, element)) {
+        offset = cases.emplace_back(std::move(*range)).last;
+      } else if (!isIndex || arrayFieldAt(offset, element)) {
+        Result<TypedCase> one =
+            fitAt({static_cast<int64_t>(offset), repeats ? period : 0}, {object.value, period, offset, offset});
+        if (!one)
+          return one.failure();
+        cases.push_back(std::move(*one));
+      }
     }
     return cases.empty() ? Cases(tooMany) : cases;
   }
@@ -239,6 +290,7 @@ private:
   Congruence where;
   Type *sought = nullptr;
   Trust trust = Trust::Proven;
+  size_t testedSteps = 0; ///< A test at run time has settled this many steps of the path.
   bool isAmbiguous = false;
 };
 

@@ -100,7 +100,9 @@ public:
       if (use->kind != TypedUse::Kind::Marker && !use->isLoop() && !yieldsToAtomics)
         fitting.add(at.residue, at.modulus, type, use->size || !type ? use->size : storeSize(type, layout));
     }
-    return fitting.get();
+    // An initialiser has no bytes for padding, and code that we do not see may read them.
+    const auto *global = dyn_cast<GlobalVariable>(object.value);
+    return fitting.get(/*mayPad=*/!global || isa<llvm::UndefValue>(global->getInitializer()));
   }
 
 private:

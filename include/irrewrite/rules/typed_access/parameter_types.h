@@ -45,7 +45,7 @@ public:
       return;
     }
     parameter.isOurs = false;
-    parameter.isPrivate = !isAddressTaken(*argument.getParent());
+    parameter.isPrivate = argument.getParent()->hasLocalLinkage() && !isAddressTaken(*argument.getParent());
     parameter.align = Align(16);
     llvm::MapVector<Type *, Votes> candidates;
     for (const TypedUse *call : parameter.callers)

@@ -106,10 +106,28 @@ private:
                            : nullptr;
     if (!one.period)
       return {offset, condition};
-    Value *element = takeIndex(offset, one.period, /*mayBeNegative=*/types.of(*one.object).isBuffer, builder);
-    Value *isThis = builder.CreateICmpEQ(inUnits(offset, 1, builder), builder.getIntN(offset.bits, one.residue));
-    return {{offset.bits, static_cast<int64_t>(one.residue), {{element, one.period}}, /*mayWrap=*/true},
-            condition ? builder.CreateAnd(condition, isThis) : isThis};
+    Pointee pointee = types.of(*one.object);
+    if (division.use != &use || division.object != one.object) {
+      Value *index = takeIndex(offset, one.period, /*mayBeNegative=*/pointee.isBuffer, builder);
+      division = {&use, one.object, index, offset};
+    }
+    offset = division.rest;
+    LinearOffset known{offset.bits, static_cast<int64_t>(one.first), {}, /*mayWrap=*/true};
+    if (pointee.isBuffer || pointee.type->isArrayTy())
+      known.terms.push_back({division.element, one.period});
+    Value *isThis = nullptr;
+    if (one.first == one.last) {
+      isThis = builder.CreateICmpEQ(inUnits(offset, 1, builder), builder.getIntN(offset.bits, one.first));
+    } else {
+      offset.add(0 - one.first);
+      uint64_t unit = std::max<uint64_t>(std::gcd(offset.commonStride(), magnitude(offset.constant)), 1);
+      Value *index = inUnits(offset, unit, builder);
+      Value *most = builder.getIntN(offset.bits, (one.last - one.first) / unit);
+      isThis = builder.CreateICmpULE(index, most);
+      // The bound shows that the index stays in its field, which saves dividing the offset again.
+      known.terms.push_back({builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, index, most), unit});
+    }
+    return {known, condition ? builder.CreateAnd(condition, isThis) : isThis};
   }
 
   /// Where the old address was computed, so that its uses share the new one and loops gain nothing.
@@ -215,6 +233,15 @@ private:
     return SinkOutcome::erase();
   }
 
+  /// An offset as an element and the bytes within it, which the cases of one use in one object share.
+  struct Division {
+    const TypedUse *use = nullptr;
+    const Value *object = nullptr;
+    Value *element = nullptr;
+    LinearOffset rest;
+  };
+
+  Division division;
   FunctionAddresses &addresses;
   const ObjectTypes &types;
   ObjectNumbers &numbers;

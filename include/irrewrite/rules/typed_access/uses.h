@@ -15,8 +15,8 @@ struct Route {
 /// One way that a use can go: into one object, and perhaps at one of several offsets within its elements.
 struct TypedCase {
   Value *object;
-  uint64_t period = 0; ///< If not 0, this is the case where the offset modulo this is `residue`.
-  uint64_t residue = 0;
+  uint64_t period = 0; ///< If not 0, this is the case where the offset modulo this is from `first` to `last`.
+  uint64_t first = 0, last = 0;
   /// The use keeps its instruction, and gets the address of the one cell.
   bool isExact = false;
   SmallVector<Cell, 1> cells = {};
