@@ -14,7 +14,9 @@ public:
       return {Verdict::Kind::Unproved, "its root has no result"};
     if (llvm::any_of(program.match, [](const Line &line) { return line.hasRest; }))
       return {Verdict::Kind::Unproved, "it has a call with '...'"};
-    return atEachTyping(program, [&](const Types &types) { proveWithAnyFlags(program, types, {}); });
+    return atEachTyping(program, [&](const Types &types) {
+      withAnyFlags(program, [&](ArrayRef<unsigned> flags) { provePattern(program, types, flags); });
+    });
   }
 
 private:
@@ -30,21 +32,6 @@ private:
     return slot == program.root() ||
            (llvm::any_of(program.conditions, saysOneUse) && llvm::none_of(program.replace, reads) &&
             diesWithRoot(program, llvm::find_if(program.match, reads)->result));
-  }
-
-  /// A matched line that `flags(...)` reads may have any flags besides the written ones, whatever the others have.
-  void proveWithAnyFlags(const Program &program, const Types &types, std::vector<unsigned> chosen) {
-    if (chosen.size() == program.match.size())
-      return provePattern(program, types, chosen);
-    const Line &line = program.match[chosen.size()];
-    bool isRead = llvm::any_of(program.replace,
-                               [&](const Line &made) { return llvm::is_contained(made.flagsFrom, line.result); });
-    unsigned open = isRead ? flagsFor(line.operation.opcode) & ~Flag::OfMemory & ~line.operation.flags : 0;
-    chosen.push_back(0);
-    do {
-      proveWithAnyFlags(program, types, chosen);
-      chosen.back() = (chosen.back() - open) & open; // The next subset.
-    } while (chosen.back() != 0 && !counterExample && unknown.empty());
   }
 
   void provePattern(const Program &program, const Types &types, ArrayRef<unsigned> extraFlags) {

@@ -50,6 +50,8 @@ protected:
             unknown = "the time ran out";
           return !counterExample && unknown.empty();
         });
+    if (counterExample && asksHost)
+      return {Verdict::Kind::Unproved, "it is right only if the host rules out that, " + *counterExample};
     if (counterExample)
       return {Verdict::Kind::Unsound, *counterExample};
     std::string widths =
@@ -59,9 +61,27 @@ protected:
     return {Verdict::Kind::Unproved, unknown.empty() ? "it applies to no scalar integer type that was tried" : unknown};
   }
 
+  /// A matched line that `flags(...)` reads may have any flags besides the written ones, whatever the others have.
+  void withAnyFlags(const Program &program, function_ref<void(ArrayRef<unsigned>)> prove,
+                    std::vector<unsigned> chosen = {}) {
+    if (chosen.size() == program.match.size())
+      return prove(chosen);
+    const Line &line = program.match[chosen.size()];
+    bool isRead = llvm::any_of(program.replace,
+                               [&](const Line &made) { return llvm::is_contained(made.flagsFrom, line.result); });
+    unsigned open = isRead ? flagsFor(line.operation.opcode) & ~Flag::OfMemory & ~line.operation.flags : 0;
+    chosen.push_back(0);
+    do {
+      withAnyFlags(program, prove, chosen);
+      chosen.back() = (chosen.back() - open) & open; // The next subset.
+    } while (chosen.back() != 0 && !counterExample && unknown.empty());
+  }
+
   bool keep(const Symbolic &run, bool succeeded) {
     if (unknown.empty())
       unknown = run.unknown;
+    for (const language::Condition &condition : run.program.conditions)
+      asksHost |= condition.expression.any([](const language::Expression &part) { return part.host != nullptr; });
     return succeeded;
   }
 
@@ -175,6 +195,7 @@ private:
   }
 
   Clock::time_point deadline = Clock::now() + std::chrono::milliseconds(4500);
+  bool asksHost = false;
   std::optional<z3::model> model;
   std::set<unsigned> provedWidths;
 };

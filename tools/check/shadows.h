@@ -70,13 +70,20 @@ private:
            (a.flags & Flag::OfMemory) == (b.flags & Flag::OfMemory) && !a.ordering && !a.align;
   }
 
-  /// Whether the earlier rule's types and `where` hold wherever the later one's do.
+  /// Whether the earlier rule's types and `where` hold, and its replacement can be built, wherever the later one's do.
   bool conditionsFollow(const Mapping &mapping) const {
     llvm::SmallDenseSet<SlotId, 4> variables;
     auto saysNothing = [&](const language::TypeFact &fact) {
       return fact.type.isSlot() && variables.insert(fact.type.code).second;
     };
-    if (earlier.conditions.empty() && llvm::all_of(earlier.statedInMatch, saysNothing))
+    auto alwaysBuilds = [](const Line &line) {
+      return !Instruction::isCast(line.operation.opcode) && !line.operation.intrinsic &&
+             llvm::none_of(line.operands, [](const language::Operand &operand) {
+               return operand.expression && operand.expression->kind != language::Expression::Kind::Literal;
+             });
+    };
+    if (earlier.conditions.empty() && llvm::all_of(earlier.statedInMatch, saysNothing) &&
+        llvm::all_of(earlier.replace, alwaysBuilds))
       return true;
     Refuter refuter(module);
     bool follows = true;
@@ -85,6 +92,8 @@ private:
       Symbolic special(refuter.z3, later, types, module);
       if (!special.runMatch())
         return follows = special.unknown.empty();
+      if (!special.runReplace() && special.unknown.empty())
+        return true;
       Symbolic general(refuter.z3, earlier, Types(earlier.slots.size()), module);
       for (SlotId slot = 0; slot < mapping.size(); ++slot)
         if (mapping[slot]) {
@@ -92,8 +101,9 @@ private:
           general.terms[slot] = special.terms[*mapping[slot]];
           general.names[slot] = *mapping[slot];
         }
-      z3::expr applies =
-          general.establishMatch() && general.addConditions() ? general.applies() : refuter.z3.bool_val(false);
+      bool fires =
+          general.establishMatch() && general.addConditions() && (general.runReplace() || !general.unknown.empty());
+      z3::expr applies = fires ? general.applies() : refuter.z3.bool_val(false);
       isTried = true;
       return follows = refuter.isImpossible(special.applies() && !applies);
     });

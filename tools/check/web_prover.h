@@ -40,6 +40,7 @@ private:
       if (!keep(run, run.runMatch() && run.runReplace() && !run.applies().simplify().is_false()))
         return std::nullopt;
       isUndefined = isUndefined || run.isUndefined;
+      lastChoices = run.choices;
       return run.terms[conversion.replace.back().result];
     };
     std::optional<Term> packed = convert(web.pack, value);
@@ -95,7 +96,9 @@ private:
           for (ArrayRef<unsigned> widths : {ArrayRef<unsigned>(usualWidths), ArrayRef<unsigned>(oddWidths)}) {
             size_t provedBefore = provedClaims;
             forEachTyping(part, start, widths, module, [&](const Types &types) {
-              found = refutePart(part, types, parts == &web.steps, convert, isExact);
+              withAnyFlags(part, [&](ArrayRef<unsigned> flags) {
+                found = found ? found : refutePart(part, types, flags, parts == &web.steps, convert, isExact);
+              });
               return !found;
             });
             if (found)
@@ -127,6 +130,8 @@ private:
   std::optional<std::string> refuteStep(Claim &claim, const Term &old, const Term &made, const Conversions &convert,
                                         bool isExact) {
     claim.source = isExact ? convert.pack(old) : old;
+    if (isExact)
+      llvm::append_range(claim.sourceChoices, lastChoices);
     claim.target = isExact ? made : convert.unpack(made);
     claim.sourceName = isExact ? "the old result, packed," : "the old result";
     claim.targetName = isExact ? "the new one" : "the new one, unpacked,";
@@ -157,10 +162,11 @@ private:
     return refuteStep(claim, *old, *made, convert, isExact);
   }
 
-  std::optional<std::string> refutePart(const Program &part, const Types &types, bool isStep,
+  std::optional<std::string> refutePart(const Program &part, const Types &types, ArrayRef<unsigned> flags, bool isStep,
                                         const Conversions &convert, bool isExact) {
     Claim claim = blankClaim();
     Symbolic run(z3, part, types, module);
+    run.extraFlags = flags;
     part.typeViews(run.types);
     for (auto [old, view] : part.views) {
       if (types[old] == convert.from)
@@ -182,6 +188,7 @@ private:
   }
 
   llvm::SmallPtrSet<const Program *, 8> provedParts;
+  std::vector<z3::expr> lastChoices; ///< Of the freezes in the last pack or unpack.
 };
 
 } // namespace irrewrite::tools

@@ -59,10 +59,10 @@ private:
     if (output.reply.empty())
       return failJob(job, BadInput, "LLVM gave up reading it (" + output.death + "); it is damaged or not valid IR");
     auto [line, entry] = StringRef(output.reply).split('\n');
-    std::optional<llvm::json::Value> parsed = llvm::expectedToOptional(llvm::json::parse(line));
-    if (!parsed || !output.death.empty())
+    if (entry.empty() || !output.death.empty())
       return failJob(job, Refused, "the run ended abnormally (" + output.death + ")");
-    llvm::json::Array &fields = *parsed->getAsArray();
+    llvm::json::Value parsed = llvm::cantFail(llvm::json::parse(line));
+    llvm::json::Array &fields = *parsed.getAsArray();
     return {static_cast<ExitCode>(*fields[0].getAsInteger()), entry.str(), *fields[1].getAsBoolean(),
             std::move(*fields[2].getAsArray())};
   }

@@ -270,7 +270,7 @@ private:
   }
 
   Bits property(Kind kind, Type *type) {
-    require(truth(type && !(kind == Kind::LanesOf && isa<llvm::ScalableVectorType>(type))));
+    require(truth(type && (kind != Kind::LanesOf || !isa<llvm::ScalableVectorType>(type))));
     if (!type)
       return kind == Kind::BitsOf || kind == Kind::LanesOf ? number(0) : truth(false);
     Type *scalar = type->getScalarType();

@@ -133,12 +133,26 @@ private:
     Operation operation = line.operation;
     if (!line.calleePrefix.empty())
       operation.callee = calleeOf(line);
+    if (!operation.callee.empty())
+      operation.fixedArguments = fixedArguments(line, operation.callee);
     operation.flags = flagsToWrite(line, [&](SlotId matched) {
       return isa<Instruction>(values[matched]) ? flagsOf(*cast<Instruction>(values[matched])) : 0;
     });
     return line.like && operation.opcode != Instruction::Call
                ? orderedLike(std::move(operation), cast<Instruction>(*values[*line.like]))
                : operation;
+  }
+
+  /// Nothing unless `callee` is variadic. A new one is if `...` passes it the arguments of one that is.
+  std::optional<unsigned> fixedArguments(const Line &line, StringRef callee) const {
+    if (const Function *known = context->module().getFunction(callee))
+      return known->isVarArg() ? std::optional<unsigned>(known->arg_size()) : std::nullopt;
+    for (const Line &matched : program->match)
+      if (line.hasRest && matched.hasRest)
+        if (llvm::FunctionType *old = cast<CallBase>(values[matched.result])->getFunctionType(); old->isVarArg())
+          return line.operands.size() + std::max<size_t>(old->getNumParams(), matched.operands.size()) -
+                 matched.operands.size();
+    return std::nullopt;
   }
 
   /// The arguments that `...` stands for.
@@ -179,7 +193,8 @@ private:
 
   llvm::AttributeList calleeAttributes(const Line &line) const {
     if (line.operation.intrinsic)
-      return compat::intrinsicAttributes(line.operation.intrinsic, signatureOf(operandTypes(line), types[line.result]));
+      return compat::intrinsicAttributes(line.operation.intrinsic,
+                                         signatureOf(line.operation, operandTypes(line), types[line.result]));
     if (const Function *known = context->module().getFunction(calleeOf(line)))
       return known->getAttributes();
     return *parseAttributes(program->declare, context->module().getContext());
@@ -220,11 +235,30 @@ private:
         return "a call has operand bundles, which only like(...) carries";
       llvm::append_range(arguments, rest(line));
     }
+    for (const Line &line : program->replace)
+      if (const char *problem = line.operation.opcode == Instruction::Call ? checkBundles(line) : nullptr)
+        return problem;
     auto attributesOf = [&](const Line &line) { return calleeAttributes(line); };
     Placer placer(*program, values, arguments, attributesOf, *context);
     const char *problem = placer.place();
     placement = std::move(placer.placement);
     return problem;
+  }
+
+  /// In some places a call needs an operand bundle, which only `like` can give it.
+  const char *checkBundles(const Line &call) const {
+    auto inherits = [&](StringRef tag) {
+      return call.like && cast<CallBase>(values[*call.like])->getOperandBundle(tag);
+    };
+    BasicBlock &block = *cast<Instruction>(values[program->root()])->getParent();
+    Function &function = *block.getParent();
+    if (!inherits(convergenceBundle) && declaresConvergenceTokens(context->module()) &&
+        calleeAttributes(call).hasFnAttr(llvm::Attribute::Convergent) && usesConvergenceTokens(function))
+      return "a new convergent call would have no token, in a function that uses them";
+    if (!inherits("funclet") && !call.operation.intrinsic && function.hasPersonalityFn() &&
+        mayBeInFunclet(block, context->dominators(function)))
+      return "a new call would have no funclet bundle, in an exception handler that needs one";
+    return nullptr;
   }
 
   Value *buildLine(const Line &line, Rewriter &rewriter) {

@@ -134,8 +134,9 @@ private:
       auto mergesLanes = [&](Type *type) {
         return type && type->isSingleValueType() && lanesOf(type) % lanesOf(plan.from) != 0;
       };
-      bool merges = llvm::any_of(rule.program.pack.replace,
-                                 [&](const Line &line) { return mergesLanes(plan.pack->types[line.result]); });
+      bool merges = plan.from->isAggregateType() || llvm::any_of(rule.program.pack.replace, [&](const Line &line) {
+                      return mergesLanes(plan.pack->types[line.result]);
+                    });
       return convert(*plan.pack, rule.program.pack, merges ? rewriter.freeze(&source) : &source, rewriter);
     }
 

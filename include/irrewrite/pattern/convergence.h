@@ -22,9 +22,13 @@ inline CallBase *findCall(StringRef name, BasicBlock &block) {
 /// The token for the threads that entered `function` together, or null.
 inline CallBase *entryToken(Function &function) { return findCall(convergenceEntry, function.getEntryBlock()); }
 
-/// In such a function each convergent call needs a token, and none is at hand at its start.
-inline bool hasAnchorsAlone(Function &function) {
-  return !entryToken(function) &&
+inline bool declaresConvergenceTokens(const Module &module) {
+  return module.getFunction(convergenceEntry) || module.getFunction(convergenceAnchor);
+}
+
+/// Then each of its convergent calls needs one.
+inline bool usesConvergenceTokens(Function &function) {
+  return entryToken(function) ||
          llvm::any_of(function, [](BasicBlock &block) { return findCall(convergenceAnchor, block); });
 }
 

@@ -285,6 +285,9 @@ inline Node address(std::vector<Node> operands, bool isInBounds = false) {
     if (!last)
       return false;
     const DataLayout &layout = last->getModule()->getDataLayout();
+    // A chain's offset has at most 64 bits.
+    if (!value.getType()->isPointerTy() || layout.getIndexTypeSizeInBits(value.getType()) > 64)
+      return false;
     for (size_t most = SIZE_MAX; most > 0; --most) {
       GepChain chain = gepChain(value, layout, [&](const llvm::User &link, const GepChain &so) {
         return so.links.size() < most && isWithinReach(link, so) && isa<llvm::GEPOperator>(link);

@@ -152,7 +152,8 @@ struct Operation {
   SmallVector<int, 0> indices = {}; ///< Of extractvalue and insertvalue, or a shuffle's mask.
   std::optional<llvm::AtomicRMWInst::BinOp> update = {};
   std::optional<llvm::AtomicOrdering> ordering = {};
-  llvm::MaybeAlign align = {}; ///< In a pattern, the least.
+  llvm::MaybeAlign align = {};                 ///< In a pattern, the least.
+  std::optional<unsigned> fixedArguments = {}; ///< Of a new call of a variadic function.
 };
 
 inline constexpr const char *anotherCallee = "a call of its callee";

@@ -3,6 +3,8 @@
 
 #include "irrewrite/support/llvm.h"
 
+#include <llvm/IR/Dominators.h>
+
 namespace irrewrite {
 
 /// The block in which a use reads its value: for a phi, the one that the edge comes from.
@@ -36,11 +38,20 @@ inline bool hasRoomAfter(const Value &value) {
   // Nothing may stand between some calls and the return.
   const BasicBlock &block = *cast<Instruction>(value).getParent();
   const Instruction *last = block.getTerminatingMustTailCall();
-  return !(last && (last == &value || last->getNextNode() == &value)) && block.getTerminatingDeoptimizeCall() != &value;
+  bool isInTail = last && (last == &value || last->getNextNode() == &value);
+  return !isInTail && block.getTerminatingDeoptimizeCall() != &value;
 }
 
 inline bool hasRoomBefore(const Use &use) {
   return isa<PHINode>(use.getUser()) ? hasRoomIn(*blockOf(use)) : !userOf(use).isEHPad();
+}
+
+/// Whether `block` may lie in a catchpad or a cleanuppad.
+inline bool mayBeInFunclet(const BasicBlock &block, const llvm::DominatorTree &dominators) {
+  for (const llvm::DomTreeNode *above = dominators.getNode(&block); above; above = above->getIDom())
+    if (above->getBlock()->isEHPad() && !above->getBlock()->isLandingPad())
+      return true;
+  return false;
 }
 
 /// Whether `first` comes before `second` in their block. Instruction::comesBefore numbers the whole block anew after

@@ -12,7 +12,7 @@ class Builder : public llvm::IRBuilder<llvm::TargetFolder, llvm::IRBuilderCallba
 public:
   using IRBuilder::IRBuilder;
 
-  // NOLINTBEGIN(readability-identifier-naming): these hide LLVM's.
+  // NOLINTBEGIN(readability-identifier-naming,bugprone-derived-method-shadowing-base-method): on purpose.
   /// LLVM folds a cast between vectors wrongly unless one lane width divides the other, as with `<4 x i24>` to
   /// `<3 x i32>`. By way of an integer it is right.
   Value *CreateCast(Instruction::CastOps opcode, Value *value, Type *type, const llvm::Twine &name = "") {
@@ -28,7 +28,7 @@ public:
   Value *CreateBitCast(Value *value, Type *type, const llvm::Twine &name = "") {
     return CreateCast(Instruction::BitCast, value, type, name);
   }
-  // NOLINTEND(readability-identifier-naming)
+  // NOLINTEND(readability-identifier-naming,bugprone-derived-method-shadowing-base-method)
 };
 
 } // namespace irrewrite

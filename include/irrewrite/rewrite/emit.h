@@ -7,8 +7,9 @@
 
 namespace irrewrite {
 
-inline llvm::FunctionType *signatureOf(ArrayRef<Type *> operands, Type *result) {
-  return llvm::FunctionType::get(result, operands, /*isVarArg=*/false);
+inline llvm::FunctionType *signatureOf(const Operation &call, ArrayRef<Type *> operands, Type *result) {
+  return llvm::FunctionType::get(result, operands.take_front(call.fixedArguments.value_or(operands.size())),
+                                 /*isVarArg=*/call.fixedArguments.has_value());
 }
 
 inline bool isFloatOpcode(unsigned opcode) {
@@ -62,9 +63,9 @@ inline bool isWellTyped(const Operation &operation, ArrayRef<Type *> operands, T
     if (operation.intrinsic == llvm::Intrinsic::bswap && result->getScalarSizeInBits() % 16 != 0)
       return false;
     if (operation.intrinsic)
-      return compat::overloadFor(operation.intrinsic, signatureOf(operands, result)).has_value();
+      return compat::overloadFor(operation.intrinsic, signatureOf(operation, operands, result)).has_value();
     const llvm::GlobalValue *known = module.getNamedValue(operation.callee);
-    return !known || (isa<Function>(known) && known->getValueType() == signatureOf(operands, result));
+    return !known || (isa<Function>(known) && known->getValueType() == signatureOf(operation, operands, result));
   }
   default:
     return Instruction::isBinaryOp(opcode)
@@ -114,7 +115,7 @@ inline Function &calleeOf(const Operation &operation, ArrayRef<Value *> operands
   SmallVector<Type *, 4> types;
   for (Value *operand : operands)
     types.push_back(operand->getType());
-  llvm::FunctionType *signature = signatureOf(types, result);
+  llvm::FunctionType *signature = signatureOf(operation, types, result);
   if (operation.intrinsic)
     return *compat::declareIntrinsic(module, operation.intrinsic, *compat::overloadFor(operation.intrinsic, signature));
   return *cast<Function>(module.getOrInsertFunction(operation.callee, signature).getCallee());
@@ -155,8 +156,12 @@ inline Value *emit(const Operation &operation, ArrayRef<Value *> operands, Type 
     break;
   case Instruction::Call: {
     Function &callee = calleeOf(operation, operands, result, rewriter.module());
-    value = builder.CreateCall(&callee, operands, bundles);
-    cast<llvm::CallInst>(value)->setCallingConv(callee.getCallingConv());
+    llvm::CallInst *call = builder.CreateCall(&callee, operands, bundles);
+    call->setCallingConv(callee.getCallingConv());
+    // The verifier wants a location on any call that could be inlined.
+    if (!call->getDebugLoc())
+      call->setDebugLoc(onNoLine(*call->getFunction()));
+    value = call;
     break;
   }
   default:

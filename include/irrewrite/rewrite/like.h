@@ -40,7 +40,7 @@ inline Align alignmentLike(Value &address, Instruction &model, const DataLayout 
 }
 
 /// Carries over the synchronisation scope and metadata of an access, or the attributes of a call that stay true: those
-/// of the call as a whole, and of the arguments that are the same.
+/// of the call as a whole, and of the arguments that it passes on, in whatever position.
 inline void finishLike(Instruction &made, Instruction &model) {
   copyAccessMetadata(model, made);
   if (std::optional<llvm::SyncScope::ID> scope = llvm::getAtomicSyncScopeID(&model); scope && made.isAtomic())
@@ -51,14 +51,21 @@ inline void finishLike(Instruction &made, Instruction &model) {
   auto &old = cast<llvm::CallInst>(model);
   llvm::AttributeList attributes = old.getAttributes();
   SmallVector<llvm::AttributeSet, 4> arguments(call->arg_size());
-  for (unsigned i = 0; i < std::min(call->arg_size(), old.arg_size()); ++i)
-    if (call->getArgOperand(i) == old.getArgOperand(i))
-      arguments[i] = attributes.getParamAttrs(i)
-                         .removeAttribute(old.getContext(), llvm::Attribute::ImmArg)
-                         .removeAttribute(old.getContext(), llvm::Attribute::Returned);
-  call->setAttributes(llvm::AttributeList::get(
-      old.getContext(), attributes.getFnAttrs().removeAttribute(old.getContext(), llvm::Attribute::Speculatable), {},
-      arguments));
+  llvm::LLVMContext &context = old.getContext();
+  llvm::AttributeSet whole = attributes.getFnAttrs().removeAttribute(context, llvm::Attribute::Speculatable);
+  for (unsigned i = 0; i < std::max(call->arg_size(), old.arg_size()); ++i) {
+    Value *argument = i < call->arg_size() ? call->getArgOperand(i) : nullptr;
+    bool staysInPlace = i < old.arg_size() && old.getArgOperand(i) == argument;
+    // It names arguments by their positions.
+    if (!staysInPlace)
+      whole = whole.removeAttribute(context, llvm::Attribute::AllocSize);
+    if (const Use *was = staysInPlace ? &old.getArgOperandUse(i) : llvm::find(old.args(), argument);
+        was != old.arg_end())
+      arguments[i] = attributes.getParamAttrs(was->getOperandNo())
+                         .removeAttribute(context, llvm::Attribute::ImmArg)
+                         .removeAttribute(context, llvm::Attribute::Returned);
+  }
+  call->setAttributes(llvm::AttributeList::get(context, whole, {}, arguments));
   if (old.isConvergent() && !call->isConvergent())
     call->setConvergent();
   if (isa<llvm::FPMathOperator>(made))

@@ -28,6 +28,12 @@ struct Changes {
   bool globals = false; ///< Anything outside function bodies, other than new declarations.
 };
 
+/// The location of code that stands for no source line. It is null without debug information.
+inline llvm::DebugLoc onNoLine(const Function &function) {
+  llvm::DISubprogram *scope = function.getSubprogram();
+  return scope ? llvm::DILocation::get(function.getContext(), 0, 0, scope) : nullptr;
+}
+
 class Rewriter {
 public:
   explicit Rewriter(Module &module)
@@ -90,9 +96,8 @@ public:
 
   /// Ahead of all of `function`'s code, on no source line.
   Builder &atEntry(Function &function) {
-    llvm::DISubprogram *scope = function.getSubprogram();
     BasicBlock &entry = function.getEntryBlock();
-    atStart(entry, scope ? llvm::DILocation::get(function.getContext(), 0, 0, scope) : nullptr);
+    atStart(entry, onNoLine(function));
     // No convergent call may come before this token.
     if (Instruction *token = entryToken(function)) {
       if (token != &entry.front())

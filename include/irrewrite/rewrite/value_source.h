@@ -82,7 +82,7 @@ private:
       return Failure{"@" + name + " is not a function of the type " + type + " ()"};
     if (mayLeadTo(*callee, function))
       return Failure{"@" + name + " is this function or calls it, so a call of it here would never end"};
-    if (callee->isConvergent() && hasAnchorsAlone(function))
+    if (callee->isConvergent() && usesConvergenceTokens(function) && !entryToken(function))
       return Failure{"@" + name + " is convergent, and the function has convergence tokens but none for its entry"};
     return stated;
   }

@@ -86,8 +86,9 @@ private:
       return nullptr;
     if (llvm::pred_empty(&block))
       return llvm::UndefValue::get(type);
-    if (llvm::all_equal(llvm::map_range(llvm::predecessors(&block), writtenIn)))
-      return writtenIn(*llvm::pred_begin(&block));
+    Value *first = writtenIn(*llvm::pred_begin(&block));
+    if (llvm::all_of(llvm::predecessors(&block), [&](const BasicBlock *from) { return writtenIn(from) == first; }))
+      return first;
     SmallVector<BasicBlock *, 4> predecessors = rewriter.blockOrder().predecessors(block);
     Builder::InsertPointGuard guard(rewriter.builder());
     PHINode *phi = rewriter.atTop(block).CreatePHI(type, predecessors.size());

@@ -33,6 +33,24 @@ define i32 @anywhere(i64 %i) {
   ret i32 %v
 }
 
+; This starts in an array, and may still mean the field behind it.
+@tail = global { [3 x i32], i32 } { [3 x i32] [i32 1, i32 2, i32 3], i32 4 }
+define i32 @next_word(i64 %i) {
+  %word = getelementptr i32, ptr @tail, i64 %i
+  %p = getelementptr i8, ptr %word, i64 4
+  %v = load i32, ptr %p
+  ret i32 %v
+}
+
+; With padding, no access could cover every field, so only the arrays are cases.
+@padded = global { i8, [3 x i32] } { i8 0, [3 x i32] [i32 5, i32 6, i32 7] }
+define i32 @next_element(i64 %i) {
+  %word = getelementptr i32, ptr @padded, i64 %i
+  %p = getelementptr i8, ptr %word, i64 8
+  %v = load i32, ptr %p
+  ret i32 %v
+}
+
 define i32 @wrapping(i32 %tagged) {
   %bytes = shl i32 %tagged, 2
   %p = getelementptr inbounds i8, ptr @words, i32 %bytes
@@ -50,7 +68,11 @@ define i32 @main() {
   %ab = add i32 %a, %b
   %cd = add i32 %c, %d
   %sum = add i32 %ab, %cd
-  %r = sub i32 %sum, 231
+  %e = call i32 @next_word(i64 2)
+  %f = call i32 @next_element(i64 1)
+  %ef = add i32 %e, %f
+  %all = add i32 %sum, %ef
+  %r = sub i32 %all, 242
   ret i32 %r
 }
 

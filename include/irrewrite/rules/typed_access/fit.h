@@ -63,8 +63,12 @@ public:
     Cases cases = fitOne(object.isOurs ? Trust::Proven : Trust::InnerField);
     if (cases || !isAmbiguous || object.isOurs)
       return cases;
-    Cases each = fitEachField(cases.failure());
-    cases = each ? each : fitOne(Trust::AnyField);
+    Cases each = fitEachField(Fields::All, cases.failure());
+    if (each)
+      return each;
+    if (Cases arrays = fitEachField(Fields::Arrays, each.failure()))
+      return arrays;
+    cases = fitOne(Trust::AnyField);
     return cases || !isAmbiguous ? cases : each;
   }
 
@@ -85,6 +89,9 @@ public:
 private:
   /// When a run-time offset that starts in an array field is taken to stay there, as its typed spelling would say.
   enum class Trust { Proven, InnerField, AnyField };
+
+  /// Which fields a run-time offset is taken to choose from.
+  enum class Fields { All, Arrays };
 
   static constexpr uint64_t maxCases = 16;
   static constexpr unsigned maxFieldsTried = 1024;
@@ -155,15 +162,17 @@ private:
     return found ? std::optional(std::move(*found)) : std::nullopt;
   }
 
-  /// A run-time offset that chooses between a few fields becomes one case for each. One that starts inside an array
-  /// field is taken to be an index into some array, so the other fields need none.
-  Cases fitEachField(const Failure &tooMany) {
+  /// A run-time offset that chooses between a few fields becomes one case for each. Only one that starts inside an
+  /// array field, past the element's first byte, can be taken for an index into some array.
+  Cases fitEachField(Fields fields, const Failure &tooMany) {
     Type *element = object.pointee.type;
     while (element->isArrayTy())
       element = element->getArrayElementType();
     uint64_t period = allocSize(element, layout);
     uint64_t start = floorMod(where.residue, period);
-    bool isIndex = !use.fact.isMerged && start != 0 && arrayFieldAt(start, element);
+    bool isIndex = fields == Fields::Arrays;
+    if (isIndex && (use.fact.isMerged || start == 0 || !arrayFieldAt(start, element)))
+      return tooMany;
     bool repeats = object.pointee.isBuffer || element != object.pointee.type;
     uint64_t stride = use.fact.mayWrap && !isIndex ? powerOfTwoFactor(where.modulus) : where.modulus;
     stride = repeats ? std::gcd(stride, period) : stride;
@@ -173,6 +182,7 @@ private:
       if (cases.size() == maxCases || ++tried > maxFieldsTried)
         return tooMany;
       if (std::optional<TypedCase> range = fitArrayField(offset, stride, element)) {
+        range->coversAllFields = !isIndex;
         offset = cases.emplace_back(std::move(*range)).last;
       } else if (!isIndex || arrayFieldAt(offset, element)) {
         Result<TypedCase> one =

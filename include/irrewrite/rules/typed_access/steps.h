@@ -105,6 +105,7 @@ private:
     if (refusals.empty())
       return {};
     std::vector<const Value *> pending;
+    pending.reserve(refusals.size());
     for (const Refusal &refusal : refusals)
       pending.push_back(refusal.at);
     DenseMap<const Value *, SmallVector<const Value *, 2>> neighbours;

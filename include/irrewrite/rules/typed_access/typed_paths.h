@@ -108,26 +108,26 @@ private:
       return {offset, condition};
     Pointee pointee = types.of(*one.object);
     if (division.use != &use || division.object != one.object) {
-      Value *index = takeIndex(offset, one.period, /*mayBeNegative=*/pointee.isBuffer, builder);
-      division = {&use, one.object, index, offset};
+      division = {&use, one.object, nullptr, offset};
+      division.element = takeIndex(division.rest, one.period, /*mayBeNegative=*/pointee.isBuffer, builder);
     }
-    offset = division.rest;
+    LinearOffset rest = division.rest;
     LinearOffset known{offset.bits, static_cast<int64_t>(one.first), {}, /*mayWrap=*/true};
     if (pointee.isBuffer || pointee.type->isArrayTy())
       known.terms.push_back({division.element, one.period});
     Value *isThis = nullptr;
     if (one.first == one.last) {
-      isThis = builder.CreateICmpEQ(inUnits(offset, 1, builder), builder.getIntN(offset.bits, one.first));
+      isThis = builder.CreateICmpEQ(inUnits(rest, 1, builder), builder.getIntN(offset.bits, one.first));
     } else {
-      offset.add(0 - one.first);
-      uint64_t unit = std::max<uint64_t>(std::gcd(offset.commonStride(), magnitude(offset.constant)), 1);
-      Value *index = inUnits(offset, unit, builder);
+      rest.add(0 - one.first);
+      uint64_t unit = std::max<uint64_t>(std::gcd(rest.commonStride(), magnitude(rest.constant)), 1);
+      Value *index = inUnits(rest, unit, builder);
       Value *most = builder.getIntN(offset.bits, (one.last - one.first) / unit);
       isThis = builder.CreateICmpULE(index, most);
       // The bound shows that the index stays in its field, which saves dividing the offset again.
       known.terms.push_back({builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, index, most), unit});
     }
-    return {known, condition ? builder.CreateAnd(condition, isThis) : isThis};
+    return {one.coversAllFields ? known : offset, condition ? builder.CreateAnd(condition, isThis) : isThis};
   }
 
   /// Where the old address was computed, so that its uses share the new one and loops gain nothing.

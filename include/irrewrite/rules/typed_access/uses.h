@@ -19,6 +19,7 @@ struct TypedCase {
   uint64_t first = 0, last = 0;
   /// The use keeps its instruction, and gets the address of the one cell.
   bool isExact = false;
+  bool coversAllFields = true; ///< Together with the use's other cases.
   SmallVector<Cell, 1> cells = {};
   SmallVector<Route, 1> routes = {};     ///< To each cell, by its number.
   SmallVector<uint64_t, 0> padding = {}; ///< The bytes of a block operation that lie in no cell.
