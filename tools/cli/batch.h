@@ -48,7 +48,8 @@ private:
   /// A reply is a space once the input is read, then a line of JSON, and then the report's entry.
   void work(const Job &job, llvm::raw_ostream &reply) {
     allowDeepStack();
-    JobResult result = runJob(job, settings, context.emplace(), input, [&] { (reply << ' ').flush(); });
+    context = std::make_unique<llvm::LLVMContext>();
+    JobResult result = runJob(job, settings, *context, input, [&] { (reply << ' ').flush(); });
     reply << llvm::json::Value(llvm::json::Array{int{result.code}, result.changed, std::move(result.counts)}) << '\n'
           << result.entry;
   }
@@ -108,7 +109,7 @@ private:
   size_t changed = 0, failed = 0;
 
   // Only a child fills these, and it exits without the cost of freeing them.
-  std::optional<llvm::LLVMContext> context;
+  std::unique_ptr<llvm::LLVMContext> context;
   Input input;
 };
 
