@@ -43,31 +43,34 @@ inline Objection checkCallSite(const CallBase &call) {
   return std::nullopt;
 }
 
-/// Calls that have been checked, and whose callees together stay within the limit on growth.
+/// Calls that have been checked, and whose callees together keep a module of `size` instructions within `limit`.
 class InlineBudget {
 public:
+  InlineBudget(uint64_t size, uint64_t limit) : size(size), limit(limit) {}
+
   Objection admit(const CallBase &call, const CallNode &callee) {
     if (admits(call))
       return std::nullopt;
     auto [known, isNew] = callees.try_emplace(&callee);
-    auto &[objection, size] = known->second;
+    auto &[objection, calleeSize] = known->second;
     if (isNew)
       known->second = {checkInlinable(callee), instructionCount(*callee.function)};
     if (Objection first = objection ? objection : checkCallSite(call))
       return first;
-    growth += size;
-    if (growth > maxInlinedInstructions)
-      return "the module would grow by more than " + std::to_string(maxInlinedInstructions) + " instructions";
+    size += calleeSize;
+    if (size > limit)
+      return "the module would grow past " + std::to_string(limit) + " instructions";
     calls.insert(&call);
     return std::nullopt;
   }
 
+  bool isExhausted() const { return size > limit; }
   bool admits(const Instruction &call) const { return calls.count(&call); }
 
 private:
   DenseMap<const CallNode *, std::pair<Objection, uint64_t>> callees; ///< With each one's size.
   llvm::SmallPtrSet<const Instruction *, 8> calls;
-  uint64_t growth = 0;
+  uint64_t size, limit;
 };
 
 /// Inlines checked `calls`, given in program order, and then the calls in their bodies that `goesOn` accepts.

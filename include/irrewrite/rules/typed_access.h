@@ -32,8 +32,10 @@ public:
     std::vector<Refusal> violations = findViolations(llvm::make_pointee_range(functions), LegalForm(types, options));
     if (violations.empty())
       return {};
-    Matches<TypedPlan> matches =
-        stepsOf(std::make_shared<TypePlanner>(std::move(types), module, functions, options), context);
+    Growth &growth = context.state<Growth>(this);
+    auto planner = std::make_shared<TypePlanner>(std::move(types), module, functions, options, growth.budget(module));
+    growth.hasReachedLimit |= planner->inlining.isExhausted();
+    Matches<TypedPlan> matches = stepsOf(planner, context);
     // The run never ends quietly outside the legal form.
     if (matches.empty())
       matches.assign(violations.begin(), violations.end());
@@ -49,30 +51,45 @@ public:
   }
 
 private:
+  /// Each turn inlines one level and can double the module, so the limit is set by its size at the first.
+  struct Growth {
+    uint64_t limit = 0;
+    bool hasReachedLimit = false; ///< For good, or each later turn would inline the little that still fits.
+
+    InlineBudget budget(const Module &module) {
+      uint64_t size = instructionCount(module);
+      limit = limit ? limit : 4 * size + 250'000;
+      return {hasReachedLimit ? limit : size, limit};
+    }
+  };
+
   /// The refusals, and then the preparations if any function needs one, or else the rewrites.
   static Matches<TypedPlan> stepsOf(const std::shared_ptr<TypePlanner> &planner, Context &context) {
+    std::vector<FunctionWork> works;
+    works.reserve(planner->functions.size());
+    for (FunctionAddresses &addresses : planner->functions)
+      works.emplace_back(planner, addresses);
+    Held held = heldByRefusals(works, *planner);
     Matches<TypedPlan> matches;
-    std::vector<Preparation> preparations;
-    std::vector<AddressRewrite> rewrites;
-    for (FunctionAddresses &addresses : planner->functions) {
-      FunctionWork work(planner, addresses);
+    for (FunctionWork &work : works) {
+      work.leaveOut(held);
       if (work.needsRewrite || !work.preparation.empty() || !work.refusals.empty())
-        context.show(addresses.web, work.refusals, addresses.function);
+        context.show(work.rewrite.addresses->web, work.refusals, work.rewrite.addresses->function);
       matches.insert(matches.end(), work.refusals.begin(), work.refusals.end());
-      if (!work.preparation.empty())
-        preparations.push_back(std::move(work.preparation));
-      else if (work.needsRewrite)
-        rewrites.push_back(std::move(work.rewrite));
     }
-    for (Preparation &preparation : preparations)
-      matches.emplace_back(std::move(preparation));
-    if (!preparations.empty()) {
+    size_t refusals = matches.size();
+    for (FunctionWork &work : works)
+      if (!work.preparation.empty())
+        matches.emplace_back(std::move(work.preparation));
+    if (matches.size() > refusals) {
       matches.push_back(Match<TypedPlan>::again());
       return matches;
     }
-    for (AddressRewrite &rewrite : rewrites)
-      matches.emplace_back(std::move(rewrite));
-    if (GlobalRetyping retyping(*planner); !rewrites.empty() && !retyping.globals.empty())
+    matches.reserve(refusals + works.size() + 1);
+    for (FunctionWork &work : works)
+      if (work.needsRewrite)
+        matches.emplace_back(std::move(work.rewrite));
+    if (GlobalRetyping retyping(*planner, held); matches.size() > refusals && !retyping.globals.empty())
       matches.emplace_back(std::move(retyping));
     return matches;
   }

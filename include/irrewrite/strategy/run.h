@@ -83,9 +83,7 @@ private:
     // Most stages are done after one round of each part. Parts that undo each other can double the module in each.
     if (++rounds <= parts.size() || session.hasStopped())
       return;
-    uint64_t size = 0;
-    for (const Function &function : session.context.module())
-      size += instructionCount(function);
+    uint64_t size = instructionCount(session.context.module());
     settledSize = settledSize.value_or(size);
     if (rounds > maxRounds * parts.size() || size > 4 * *settledSize + session.context.options().budgetBase)
       session.report.error = "no fixpoint for the module: " + budget.blame(session.report);

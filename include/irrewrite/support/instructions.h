@@ -26,6 +26,13 @@ inline uint64_t instructionCount(const Function &function) {
   return size;
 }
 
+inline uint64_t instructionCount(const Module &module) {
+  uint64_t size = 0;
+  for (const Function &function : module)
+    size += instructionCount(function);
+  return size;
+}
+
 /// `visit` must not erase the instruction that it is given.
 template <class Kind = Instruction, class Visit> void forEachInstruction(Function &function, Visit visit) {
   for (BasicBlock &block : function)

@@ -14,7 +14,8 @@ struct PlannedObject : TypedObject {
   SmallVector<TypedUse *, 0> callers; ///< For an argument.
   /// For an argument: how far past it the function reaches by constant offsets, or nothing if it roams.
   std::optional<uint64_t> reach = 0;
-  Type *guessed = nullptr; ///< For an argument: what its own uses suggest.
+  Type *guessed = nullptr;   ///< For an argument: what its own uses suggest.
+  Type *legalType = nullptr; ///< For an argument: its first type, if its calls and all uses from there down were legal.
   bool isRetyped = false;
 };
 

@@ -9,13 +9,16 @@ namespace irrewrite {
 
 class TypePlanner {
 public:
-  TypePlanner(ObjectTypes found, Module &module, ArrayRef<Function *> covered, const TypedAccessOptions &options)
-      : types(std::move(found)), options(options), layout(module.getDataLayout()), objects(types, layout),
-        parameters(objects, types, layout), copies(objects, layout) {
+  TypePlanner(ObjectTypes found, Module &module, ArrayRef<Function *> covered, const TypedAccessOptions &options,
+              const InlineBudget &budget)
+      : types(std::move(found)), inlining(budget), options(options), layout(module.getDataLayout()),
+        objects(types, layout), parameters(objects, types, layout), copies(objects, layout) {
     llvm::DenseSet<const Function *> surveyed(covered.begin(), covered.end());
     for (Function *function : covered)
       for (TypedUse &use : functions.emplace_back(*function, options).uses)
         objects.add(use);
+    for (FunctionAddresses &addresses : functions)
+      addresses.findLegalUses(LegalForm(types, options));
     for (Function &function : module)
       if (!surveyed.count(&function))
         objects.leaveAlone(function);
@@ -24,8 +27,10 @@ public:
         if (surveyed.count(node->function))
           guessParameters(*node->function);
     // A new type for one side of a copy can unsettle the other. Long chains of that end by giving up on padding.
-    for (unsigned round = 1; fitAll(); ++round)
+    for (unsigned round = 1; fitAll(); ++round) {
       copies.maySkipPadding = round < 8;
+      inlining = budget;
+    }
   }
 
   ObjectTypes types;
@@ -44,7 +49,6 @@ private:
 
   /// Returns whether an object got a new type, so that all has to be fitted again.
   bool fitAll() {
-    inlining = {};
     misfits.clear();
     needCases.clear();
     for (Argument *argument : llvm::reverse(calleesFirst))

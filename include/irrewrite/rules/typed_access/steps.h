@@ -45,13 +45,16 @@ struct AddressRewrite {
   }
 };
 
+/// Objects and instructions that stay as they are.
+using Held = llvm::DenseSet<const Value *>;
+
 /// Comes last, since it replaces globals that the other steps know.
 struct GlobalRetyping {
   std::vector<std::pair<Value *, Type *>> globals;
 
-  explicit GlobalRetyping(const TypePlanner &planner) {
+  GlobalRetyping(const TypePlanner &planner, const Held &held) {
     llvm::copy_if(planner.retyped, std::back_inserter(globals),
-                  [](const auto &entry) { return isa<GlobalVariable>(entry.first); });
+                  [&](const auto &entry) { return isa<GlobalVariable>(entry.first) && !held.count(entry.first); });
   }
 
   void apply(Rewriter &rewriter) const {
@@ -64,21 +67,20 @@ struct GlobalRetyping {
 class FunctionWork {
 public:
   FunctionWork(const std::shared_ptr<TypePlanner> &planner, FunctionAddresses &addresses)
-      : rewrite{planner, &addresses} {
+      : refusals(addresses.refusals), rewrite{planner, &addresses} {
     for (const WebNode &sink : addresses.web.sinks)
-      judge(addresses.usesOf(sink), planner->types);
-    llvm::DenseSet<const Value *> held = heldByRefusals(addresses);
-    needsRewrite = refusals.empty() && addresses.hasIllegalMember;
-    for (const WebNode &sink : addresses.web.sinks) {
-      if (held.count(sink.instruction))
-        rewrite.untouched.insert(sink.instruction);
-      else if (planner->inlining.admits(*sink.instruction))
-        preparation.calls.push_back(cast<CallBase>(sink.instruction));
+      judge(addresses.usesOf(sink), *planner);
+  }
+
+  void leaveOut(const Held &held) {
+    for (const TypedUse &use : rewrite.addresses->uses) {
+      if (held.count(&use.user()))
+        rewrite.untouched.insert(&use.user());
       else
-        needsRewrite |= llvm::any_of(addresses.usesOf(sink), [](const TypedUse &use) { return !use.isLegal; });
+        needsRewrite |= !use.isLegal;
     }
+    needsRewrite |= rewrite.addresses->hasIllegalMember && rewrite.untouched.empty();
     llvm::erase_if(preparation.loops, [&](const auto &loop) { return held.count(loop.first); });
-    refusals.insert(refusals.begin(), addresses.refusals.begin(), addresses.refusals.end());
   }
 
   std::vector<Refusal> refusals;
@@ -87,43 +89,55 @@ public:
   bool needsRewrite = false;
 
 private:
-  void judge(ArrayRef<TypedUse> uses, const ObjectTypes &types) {
+  void judge(ArrayRef<TypedUse> uses, const TypePlanner &planner) {
     Instruction &user = uses[0].user();
     if (const TypedUse *first = llvm::find_if(uses, [](const TypedUse &use) { return use.objection.has_value(); });
         first != uses.end())
       return refusals.push_back({&user, *first->objection});
+    if (planner.inlining.admits(user))
+      preparation.calls.push_back(cast<CallBase>(&user));
     if (!uses[0].isLoop())
       return;
-    if (Result<BlockPlan> loop = planTypedLoop(uses, types))
+    if (Result<BlockPlan> loop = planTypedLoop(uses, planner.types))
       preparation.loops.emplace_back(asBlockOperation(user), std::move(*loop));
     else
       refusals.push_back({&user, loop.error()});
   }
-
-  /// A refusal holds for its objects, and for all that share a merge or an instruction with them.
-  llvm::DenseSet<const Value *> heldByRefusals(const FunctionAddresses &addresses) const {
-    if (refusals.empty())
-      return {};
-    std::vector<const Value *> pending;
-    pending.reserve(refusals.size());
-    for (const Refusal &refusal : refusals)
-      pending.push_back(refusal.at);
-    DenseMap<const Value *, SmallVector<const Value *, 2>> neighbours;
-    for (const TypedUse &use : addresses.uses)
-      for (Value *object : use.fact.objects)
-        if (!use.isLegal && use.kind != TypedUse::Kind::Call) {
-          neighbours[object].push_back(&use.user());
-          neighbours[&use.user()].push_back(object);
-        }
-    llvm::DenseSet<const Value *> held;
-    while (!pending.empty()) {
-      const Value *next = pending.back();
-      pending.pop_back();
-      if (held.insert(next).second)
-        llvm::append_range(pending, neighbours[next]);
-    }
-    return held;
-  }
 };
+
+/// A refusal holds for its objects, and for all that share a merge, an instruction or a parameter with them. What
+/// hangs together thus becomes legal as a whole or stays as it is, and a second run finds nothing to do.
+inline Held heldByRefusals(ArrayRef<FunctionWork> works, const TypePlanner &planner) {
+  // A global that keeps its type ties no functions together, so it is a vertex of its own in each.
+  using Vertex = std::pair<const Value *, const Function *>;
+  SmallVector<Vertex, 8> pending;
+  for (const FunctionWork &work : works)
+    for (const Refusal &refusal : work.refusals)
+      pending.emplace_back(refusal.at, nullptr);
+  if (pending.empty())
+    return {};
+  DenseMap<Vertex, SmallVector<Vertex, 1>> neighbours;
+  auto join = [&](const Instruction &user, Value *object) {
+    bool isFixed = isa<GlobalVariable>(object) && !planner.retyped.count(object);
+    Vertex other(object, isFixed ? user.getFunction() : nullptr);
+    neighbours[{&user, nullptr}].push_back(other);
+    neighbours[other].emplace_back(&user, nullptr);
+  };
+  for (const FunctionWork &work : works)
+    for (const TypedUse &use : work.rewrite.addresses->uses) {
+      if (use.kind == TypedUse::Kind::Call)
+        join(use.user(), parameterOf(*use.use));
+      if (use.kind == TypedUse::Kind::Call || !use.isLegal)
+        for (Value *object : use.fact.objects)
+          join(use.user(), object);
+    }
+  Held held;
+  while (!pending.empty()) {
+    Vertex next = pending.pop_back_val();
+    held.insert(next.first);
+    llvm::append_range(pending, std::exchange(neighbours[next], {}));
+  }
+  return held;
+}
 
 } // namespace irrewrite
