@@ -100,7 +100,7 @@ private:
   }
 
   /// The offset in one case, and the condition for that case.
-  std::pair<LinearOffset, Value *> select(const TypedUse &use, const TypedCase &one, LinearOffset offset) {
+  std::pair<LinearOffset, Value *> select(const TypedUse &use, const TypedCase &one, const LinearOffset &offset) {
     Value *condition = use.fact.objects.size() > 1
                            ? builder.CreateICmpEQ(numbers.atUse.lookup(use.use), numbers.of(*one.object))
                            : nullptr;
