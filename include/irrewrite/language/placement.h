@@ -9,6 +9,7 @@
 #include "irrewrite/language/program.h"
 #include "irrewrite/strategy/context.h"
 
+#include <llvm/ADT/SmallBitVector.h>
 #include <llvm/Support/ModRef.h>
 
 namespace irrewrite::language {
