@@ -9,6 +9,8 @@
 #include "irrewrite/rules/typed_access/options.h"
 #include "irrewrite/support/type_text.h"
 
+#include <llvm/IR/InstIterator.h>
+
 namespace irrewrite {
 
 /// An address-space cast may stand between a path and a use that does not access it.
