@@ -1,6 +1,8 @@
 // Reads and verifies one module.
 #pragma once
 
+#include "binary_files.h"
+
 #include <irrewrite/support/compat.h>
 #include <irrewrite/support/verify.h>
 
@@ -45,7 +47,8 @@ inline Result<Input> parseInput(std::unique_ptr<llvm::MemoryBuffer> bytes, const
   Input input{std::move(bytes), nullptr};
   StringRef text = input.bytes->getBuffer();
   text.consume_front("\xEF\xBB\xBF");
-  if (llvm::isBitcode(text.bytes_begin(), text.bytes_end())) {
+  bool isBitcode = llvm::isBitcode(text.bytes_begin(), text.bytes_end());
+  if (isBitcode) {
     input.isExactBitcode = triple.empty();
     input.producer = producerOf({text, ""});
   }
@@ -62,6 +65,10 @@ inline Result<Input> parseInput(std::unique_ptr<llvm::MemoryBuffer> bytes, const
   llvm::SMDiagnostic problem;
   input.module = llvm::parseIR({text, input.bytes->getBufferIdentifier()}, problem, context,
                                llvm::ParserCallbacks(completeLayout));
+  // LLVM's lexer takes a zero byte for white space, so a file of zeros would pass for an empty module.
+  if (!isBitcode && (!input.module || text.starts_with(StringRef("\0", 1))))
+    if (StringRef format = binaryFormatOf(text); !format.empty())
+      return Failure{"it is " + format.str() + ", not LLVM bitcode or textual IR"};
   if (!input.module) {
     std::string message = problem.getMessage().str();
     if (problem.getLineNo() > 0)
