@@ -1,6 +1,7 @@
 // A rule set as a pass for LLVM's pass manager.
 #pragma once
 
+#include "irrewrite/strategy/analyses.h"
 #include "irrewrite/strategy/remarks.h"
 #include "irrewrite/strategy/run.h"
 
@@ -51,15 +52,18 @@ public:
       : set(std::move(set)), options(std::move(options)), onReport(std::move(onReport)) {}
 
   llvm::PreservedAnalyses run(Module &module, llvm::ModuleAnalysisManager &analyses) {
-    return runOn(module, module, [&](Function &function) {
+    Report report = runOn(module, [&](Function &function) {
       auto &perFunction = analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
       return &perFunction.getResult<llvm::TargetIRAnalysis>(function);
     });
+    return preservedAfter(report);
   }
 
   llvm::PreservedAnalyses run(Function &function, llvm::FunctionAnalysisManager &analyses) {
-    return runOn(function, *function.getParent(),
-                 [&](Function &asked) { return &analyses.getResult<llvm::TargetIRAnalysis>(asked); });
+    Report report =
+        runOn(function, [&](Function &asked) { return &analyses.getResult<llvm::TargetIRAnalysis>(asked); });
+    outerAnalyses.update(report, function, analyses);
+    return preservedAfter(report);
   }
 
   static StringRef name() { return "irrewrite"; }
@@ -67,26 +71,21 @@ public:
   static bool isRequired() { return true; }
 
 private:
-  template <class Unit, class TargetInfo>
-  llvm::PreservedAnalyses runOn(Unit &unit, Module &module, TargetInfo targetInfo) {
+  template <class Unit, class TargetInfo> Report runOn(Unit &unit, TargetInfo targetInfo) {
     RunOptions given = options;
     if (!given.targetInfo)
       given.targetInfo = targetInfo;
     Report report = runWithRemarks(set, unit, std::move(given));
     if (onReport)
-      onReport(report, module);
-    diagnose(report, module);
-    if (!report.changed)
-      return llvm::PreservedAnalyses::all();
-    llvm::PreservedAnalyses preserved;
-    if (!report.changedCfg && !report.changedModule)
-      preserved.preserveSet<llvm::CFGAnalyses>();
-    return preserved;
+      onReport(report, moduleOf(unit));
+    diagnose(report, moduleOf(unit));
+    return report;
   }
 
   RuleSet set;
   RunOptions options;
   OnReport onReport;
+  OuterAnalyses outerAnalyses;
 };
 
 } // namespace irrewrite
