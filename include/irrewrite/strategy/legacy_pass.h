@@ -15,7 +15,7 @@ public:
   StringRef getPassName() const override { return RewritePass::name(); }
 
   bool runOnModule(Module &module) override {
-    Report report = runWithRemarks(set, module, options);
+    Report report = runAsPass(set, module, options);
     diagnose(report, module);
     return report.changed;
   }

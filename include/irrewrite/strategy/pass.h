@@ -5,9 +5,11 @@
 #include "irrewrite/strategy/remarks.h"
 #include "irrewrite/strategy/run.h"
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/IR/PassManager.h>
 
 namespace irrewrite {
@@ -32,8 +34,40 @@ inline void diagnose(const Report &report, Module &module) {
 inline Module &moduleOf(Module &module) { return module; }
 inline Module &moduleOf(Function &function) { return *function.getParent(); }
 
-/// Like `run`, and emits the optimisation remarks that the context asks for.
-template <class Unit> Report runWithRemarks(const RuleSet &set, Unit &unit, RunOptions options) {
+/// The names that disable the rules whose refusals skip, and no rule that must succeed.
+inline std::vector<std::string> optionalRules(const RuleSet &set) {
+  llvm::StringSet<> required;
+  for (const NamedRule &rule : set.rules())
+    if (rule.refusalIsError()) {
+      required.insert(rule.name);
+      required.insert(rule.familyName());
+    }
+  // One name for a whole table, which may have thousands of rows.
+  llvm::SetVector<StringRef> names;
+  for (const NamedRule &rule : set.rules())
+    if (!required.contains(rule.familyName()))
+      names.insert(rule.familyName());
+    else if (!required.contains(rule.name))
+      names.insert(rule.name);
+  return {names.begin(), names.end()};
+}
+
+/// -opt-bisect-limit and -opt-disable pass over a required pass, and ours is required because a lowering must run. So
+/// it asks their gate itself, once for all of its optional rules. Returns the rules that must not run.
+template <class Unit> std::vector<std::string> rulesHeldByGate(const RuleSet &set, Unit &unit) {
+  llvm::OptPassGate &gate = unit.getContext().getOptPassGate();
+  if (!gate.isEnabled())
+    return {};
+  std::vector<std::string> optional = optionalRules(set);
+  StringRef description = std::is_same_v<Unit, Module> ? "[module]" : unit.getName();
+  if (optional.empty() || gate.shouldRunPass(passName, description))
+    return {};
+  return optional;
+}
+
+/// Like `run`, but obeys the context's pass gate, and emits the optimisation remarks that the context asks for.
+template <class Unit> Report runAsPass(const RuleSet &set, Unit &unit, RunOptions options) {
+  llvm::append_range(options.disabled, rulesHeldByGate(set, unit));
   Remarks remarks(unit.getContext());
   if (remarks.areWanted())
     options.observers.push_back(&remarks);
@@ -66,7 +100,7 @@ public:
     return preservedAfter(report);
   }
 
-  static StringRef name() { return "irrewrite"; }
+  static StringRef name() { return passName; }
   /// Lowerings must run at -O0 too. The engine itself keeps other rules out of `optnone` functions.
   static bool isRequired() { return true; }
 
@@ -75,7 +109,7 @@ private:
     RunOptions given = options;
     if (!given.targetInfo)
       given.targetInfo = targetInfo;
-    Report report = runWithRemarks(set, unit, std::move(given));
+    Report report = runAsPass(set, unit, std::move(given));
     if (onReport)
       onReport(report, moduleOf(unit));
     diagnose(report, moduleOf(unit));

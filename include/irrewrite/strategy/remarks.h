@@ -9,6 +9,9 @@
 
 namespace irrewrite {
 
+/// What -pass-remarks, -time-passes and -opt-disable call our passes.
+inline constexpr const char *passName = "irrewrite";
+
 class Remarks final : public Observer {
 public:
   explicit Remarks(llvm::LLVMContext &context) : context(context) {}
@@ -42,8 +45,6 @@ public:
   }
 
 private:
-  static constexpr const char *passName = "irrewrite";
-
   template <class Remark>
   void emit(StringRef rule, Function &function, const llvm::DebugLoc &location, const std::string &message) {
     Remark remark(passName, rule,
