@@ -17,6 +17,7 @@ public:
 
   ExitCode code = Done;
   std::vector<std::string> reports;
+  int interruption = 0; ///< The signal that interrupted a worker, if any.
 
   void run(unsigned width) {
     Workers::run(
@@ -57,6 +58,14 @@ private:
   static JobResult resultOf(const Job &job, const JobOutput &output) {
     if (!output.hasStarted)
       return failJob(job, BadInput, output.death);
+    if (output.wasInterrupted()) {
+      Report report;
+      report.error = "interrupted (" + output.death + ")";
+      // A reader that has seen enough, such as `head`, expects no complaint.
+      if (output.signal == SIGPIPE)
+        return {BadInput, reportEntry(job.input, report, {})};
+      return failJob(job, BadInput, report.error);
+    }
     if (output.reply.empty())
       return failJob(job, BadInput, "LLVM gave up reading it (" + output.death + "); it is damaged or not valid IR");
     auto [line, entry] = StringRef(output.reply).split('\n');
@@ -72,6 +81,8 @@ private:
     llvm::errs() << output.messages;
     JobResult result = resultOf(job, output);
     code = std::max(code, result.code);
+    if (output.wasInterrupted())
+      interruption = output.signal;
     failed += result.code != Done;
     changed += result.changed;
     for (const llvm::json::Value &rule : result.counts) {

@@ -4,6 +4,7 @@
 #include "../common/debugging.h"
 #include "../common/input.h"
 #include "../common/sets.h"
+#include "../common/streams.h"
 #include "limits.h"
 
 #include <irrewrite/strategy/run.h>
@@ -12,10 +13,18 @@
 
 namespace irrewrite::tools {
 
-enum ExitCode { Done = 0, Refused = 1, BadInput = 2 };
-
 struct Job {
-  std::string input, output;
+  Job(const std::string &input, std::string output) : input(input), output(std::move(output)) {
+    std::optional<int> descriptor = input == "-" ? STDIN_FILENO : descriptorAt(input);
+    source = descriptor ? FileIdentity::ofDescriptor(*descriptor) : FileIdentity::ofPath(input);
+    isInputClosed = descriptor && !isOpenFor(*descriptor, O_RDONLY);
+  }
+
+  std::string input;
+  Destination output;
+  FileIdentity source;
+  /// The input names a descriptor that the caller did not open. In a worker, that number may be one of our own pipes.
+  bool isInputClosed;
 };
 
 /// What all jobs share.
@@ -24,6 +33,7 @@ struct JobSettings {
   std::vector<std::string> overrides;
   std::string triple;
   DebugSettings debugging;
+  KeptFiles kept; ///< All that the run reads or writes, other than pictures.
   bool writesText = false;
   bool wantsReport = false;
   bool isQuiet = false;
@@ -36,8 +46,6 @@ struct JobResult {
   bool changed = false;
   llvm::json::Array counts = {}; ///< The name, the rewrites and the refusals of each rule that had any.
 };
-
-inline void say(const llvm::Twine &message) { llvm::errs() << ("irrewrite: " + message + "\n").str(); }
 
 inline JobResult failJob(const Job &job, ExitCode code, const std::string &error, Report report = {},
                          ArrayRef<RefusalText> refusals = {}) {
@@ -55,8 +63,8 @@ inline Objection verifyChanges(const Report &report, const Module &module) {
   return invalid ? "the rules made invalid IR (--verify-each names the rewrite): " + *invalid : Objection();
 }
 
-inline Objection writeModule(const Input &input, bool changed, const std::string &path, bool asText) {
-  return writeFile(path, [&](llvm::raw_ostream &out) {
+inline Objection writeModule(const Input &input, bool changed, const Destination &to, bool asText) {
+  return writeFile(to, [&](llvm::raw_ostream &out) {
     if (asText)
       input.module->print(out, nullptr);
     else if (input.isExactBitcode && !changed)
@@ -69,6 +77,8 @@ inline Objection writeModule(const Input &input, bool changed, const std::string
 /// The module is left in `input`. `onRead` is called once the input is known good.
 inline JobResult runJob(const Job &job, const JobSettings &settings, llvm::LLVMContext &context, Input &input,
                         function_ref<void()> onRead) {
+  if (job.isInputClosed)
+    return failJob(job, BadInput, "cannot read it: " + std::make_error_code(std::errc::bad_file_descriptor).message());
   std::optional<MemoryCap> cap(job.input);
   Result<Input> read = readInput(job.input, settings.triple, context);
   cap.reset();
@@ -98,8 +108,8 @@ inline JobResult runJob(const Job &job, const JobSettings &settings, llvm::LLVMC
       describeRefusals(report, *input.module, /*errorsOnly=*/!settings.wantsReport && !debugging.options.explain);
   for (const std::string &note : debugging.notes(report, refusals))
     say(job.input + ": " + note);
-  if (Objection unwritten =
-          debugging.savePictures(settings.isBatch ? llvm::sys::path::stem(job.output).str() + "-" : ""))
+  std::string prefix = settings.isBatch ? llvm::sys::path::stem(job.output.name).str() + "-" : "";
+  if (Objection unwritten = debugging.savePictures(prefix, settings.kept))
     return failJob(job, BadInput, *unwritten, report, refusals);
   for (const RefusalText &refusal : refusals)
     if (refusal.isError)

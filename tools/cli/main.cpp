@@ -1,6 +1,7 @@
 // The irrewrite command.
 
 #include "batch.h"
+#include "collisions.h"
 
 #include <irrewrite/support/version.h>
 
@@ -58,44 +59,9 @@ std::vector<Job> planJobs(const CommandLine &options) {
     else
       llvm::sys::path::append(output,
                               (input == "-" ? "stdin" : llvm::sys::path::stem(input)) + (options.text ? ".ll" : ".bc"));
-    jobs.push_back({input, output.str().str()});
+    jobs.emplace_back(input, output.str().str());
   }
   return jobs;
-}
-
-/// One spelling for all the ways to name a file, whether or not it exists yet.
-std::string identityOf(StringRef name) {
-  if (name == "-")
-    return "-";
-  std::string path = followLinks(name);
-  llvm::SmallString<128> real;
-  if (!llvm::sys::fs::real_path(path, real))
-    return real.str().str();
-  StringRef parent = llvm::sys::path::parent_path(path);
-  if (path == "." || parent == path)
-    return path;
-  real = identityOf(parent.empty() ? "." : parent);
-  llvm::sys::path::append(real, llvm::sys::path::filename(path));
-  llvm::sys::path::remove_dots(real, /*remove_dot_dot=*/true);
-  return real.str().str();
-}
-
-/// The report is written whatever happens, so it must not land on a file that the run needs.
-Objection checkReportPath(const CommandLine &options, ArrayRef<Job> jobs) {
-  bool isDevice = false;
-  if (options.report.empty() || (!llvm::sys::fs::is_other(options.report, isDevice) && isDevice))
-    return std::nullopt;
-  std::string report = identityOf(options.report);
-  std::vector<std::string> files(options.sets.begin(), options.sets.end());
-  for (const Job &job : jobs) {
-    files.push_back(job.output);
-    if (job.input != "-")
-      files.push_back(job.input);
-  }
-  for (const std::string &file : files)
-    if (identityOf(file) == report)
-      return "the report would overwrite " + (file == "-" ? "the module on standard output" : file);
-  return std::nullopt;
 }
 
 Objection checkUsage(const CommandLine &options, ArrayRef<Job> jobs) {
@@ -107,18 +73,8 @@ Objection checkUsage(const CommandLine &options, ArrayRef<Job> jobs) {
     return "several inputs need --output-dir";
   if (options.width == 0)
     return "-j must be at least 1";
-  if (jobs[0].output == "-" && !options.text && llvm::sys::Process::StandardOutIsDisplayed())
+  if (jobs[0].output.name == "-" && !options.text && llvm::sys::Process::StandardOutIsDisplayed())
     return "bitcode is not for a terminal; give -o FILE, or -S for text";
-  llvm::StringMap<const Job *> writers;
-  for (const Job &job : jobs)
-    if (auto [first, isNew] = writers.try_emplace(identityOf(job.output), &job); !isNew)
-      return first->second->input + " and " + job.input + " would both be written to " + job.output;
-  for (const std::string &set : options.sets)
-    if (const Job *writer = llvm::sys::fs::is_regular_file(set) ? writers.lookup(identityOf(set)) : nullptr)
-      return "the result of " + writer->input + " would overwrite the rule set " + set;
-  for (const Job &job : jobs)
-    if (const Job *writer = jobs.size() > 1 ? writers.lookup(identityOf(job.input)) : nullptr; writer && writer != &job)
-      return "the result of " + writer->input + " would overwrite the input " + job.input;
   return std::nullopt;
 }
 
@@ -133,45 +89,83 @@ DebugSettings debugSettings(const CommandLine &options) {
   return settings;
 }
 
-Objection prepare(const CommandLine &options, ArrayRef<Job> jobs, JobSettings &settings) {
-  if (Objection misuse = checkUsage(options, jobs))
-    return misuse;
+JobSettings jobSettings(const CommandLine &options) {
+  JobSettings settings;
   settings.overrides.assign(options.overrides.begin(), options.overrides.end());
   settings.triple = options.triple;
   settings.writesText = options.text;
   settings.wantsReport = !options.report.empty();
   settings.isQuiet = options.quiet;
-  settings.isBatch = jobs.size() > 1;
+  settings.isBatch = options.inputs.size() > 1;
   settings.debugging = debugSettings(options);
-  if (!options.sets.empty()) {
-    Result<RuleSet> rules = load({{options.sets.begin(), options.sets.end()}, settings.overrides});
-    if (!rules)
-      return rules.error();
-    settings.rules = *rules;
-  }
+  return settings;
+}
+
+Objection loadSets(const CommandLine &options, JobSettings &settings) {
+  if (options.sets.empty())
+    return std::nullopt;
+  Result<RuleSet> rules = load({{options.sets.begin(), options.sets.end()}, settings.overrides}, &settings.kept);
+  if (!rules)
+    return rules.error();
+  settings.rules = *rules;
+  return std::nullopt;
+}
+
+/// Objects to whatever keeps all jobs from starting.
+Objection prepare(const CommandLine &options, ArrayRef<Job> jobs, JobSettings &settings) {
+  // The report is written even after bad usage, so the sets' files have to be known by then.
+  Objection unloaded = loadSets(options, settings);
+  if (Objection misuse = checkUsage(options, jobs))
+    return misuse;
+  if (unloaded)
+    return unloaded;
+  return checkOutputs(jobs, settings.kept);
+}
+
+Objection makeOutputFolder(const CommandLine &options) {
   if (!options.directory.empty())
     if (std::error_code error = llvm::sys::fs::create_directories(options.directory))
       return "cannot create " + options.directory + ": " + error.message();
   return std::nullopt;
 }
 
+ExitCode fail(const std::string &error) {
+  say("error: " + error);
+  return BadInput;
+}
+
 ExitCode rewriteInputs(const CommandLine &options) {
   std::vector<Job> jobs = planJobs(options);
-  Objection problem = checkReportPath(options, jobs);
-  if (!problem) {
-    JobSettings settings;
-    Batch batch(jobs, settings);
-    if (Objection unprepared = prepare(options, jobs, settings))
-      batch.abandon(*unprepared);
-    else
-      batch.run(options.width);
-    if (!options.report.empty())
-      problem = writeFile(options.report, [&](llvm::raw_ostream &out) { writeReport(out, batch.reports); });
-    if (!problem)
-      return batch.code;
+  JobSettings settings = jobSettings(options);
+  Objection problem = prepare(options, jobs, settings);
+  addInputs(settings.kept, jobs);
+  std::optional<Destination> report;
+  if (settings.wantsReport) {
+    report.emplace(options.report);
+    if (Objection damage = checkReport(*report, jobs, settings.kept)) {
+      if (problem)
+        fail(*problem);
+      return fail(*damage);
+    }
+    settings.kept.add(report->identity, "the report");
   }
-  say("error: " + *problem);
-  return BadInput;
+  for (const Job &job : jobs)
+    settings.kept.add(job.output.identity, describeOutput(job));
+  if (!problem)
+    problem = makeOutputFolder(options);
+
+  Batch batch(jobs, settings);
+  if (problem)
+    batch.abandon(*problem);
+  else
+    batch.run(options.width);
+  if (report)
+    if (Objection unwritten = writeFile(*report, [&](llvm::raw_ostream &out) { writeReport(out, batch.reports); }))
+      return fail(*unwritten);
+  // To the caller, this process and its workers are one command.
+  if (batch.interruption)
+    raise(batch.interruption);
+  return batch.code;
 }
 
 /// Hands over to the program beside this one.
@@ -187,19 +181,18 @@ ExitCode runCheck(const CommandLine &options, const char *self) {
     arguments.push_back(assignment.c_str());
   arguments.push_back(nullptr);
   execv(arguments[0], const_cast<char **>(arguments.data()));
-  say("error: cannot run " + program + ", which is built where Z3 is found: " + llvm::sys::StrError());
-  return BadInput;
+  std::string cause = llvm::sys::StrError();
+  return fail("cannot run " + program.str().str() + ", which is built where Z3 is found: " + cause);
 }
 
 ExitCode runCommand(int argc, char **argv) {
+  guardStandardStreams();
   CommandLine options;
   cl::HideUnrelatedOptions(options.ours);
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &out) { out << "irrewrite " IRREWRITE_VERSION " (LLVM " LLVM_VERSION_STRING ")\n"; });
   if (!cl::ParseCommandLineOptions(argc, argv, "Rewrites LLVM IR by rule sets.\n", &llvm::errs()))
     return BadInput;
-  // A limit on file size should be an error from write, like a full disk, and not a signal.
-  std::signal(SIGXFSZ, SIG_IGN);
   if (options.check)
     return runCheck(options, argv[0]);
   if (options.list)

@@ -1,6 +1,8 @@
 // Runs jobs in child processes. LLVM's bitcode reader can crash on a damaged file, and that must cost one input only.
 #pragma once
 
+#include "../common/signals.h"
+
 #include <irrewrite/support/result.h>
 
 #include <llvm/Support/Errno.h>
@@ -23,10 +25,14 @@ namespace irrewrite::tools {
 
 /// What a child left behind.
 struct JobOutput {
+  /// Someone asked it to end, or stopped reading its output. That is no fault of the input's, or of ours.
+  bool wasInterrupted() const { return llvm::is_contained(std::array{SIGHUP, SIGINT, SIGTERM, SIGPIPE}, signal); }
+
   std::string messages; ///< Its standard error.
   std::string reply;
   std::string death; ///< How it ended, unless it returned normally.
   bool hasStarted = true;
+  int signal = 0; ///< The one that ended it, if any.
 };
 
 class Workers {
@@ -39,25 +45,29 @@ public:
     // An ignored SIGCHLD is inherited, and would leave nothing for waitpid.
     std::signal(SIGCHLD, SIG_DFL);
     std::list<Child> children;
+    // Whoever sees this process end must find no child still writing, and no temporary file.
+    auto stopChildren = [&](int signal) {
+      for (const Child &child : children) {
+        kill(child.process, signal);
+        kill(child.process, SIGCONT); // A suspended process would not act on the signal.
+        waitpid(child.process, nullptr, 0);
+      }
+    };
+    CleanupOnSignal cleanup(stopChildren);
     for (size_t next = 0; next < jobs || !children.empty();) {
       if (next < jobs && children.size() < width) {
-        Result<Child> child = start(next, work);
-        if (!child && !children.empty())
+        Objection unstarted = start(next, work, children);
+        if (!unstarted)
+          ++next;
+        else if (!children.empty())
           width = children.size(); // The system allows no more at once.
-        else if (!child)
-          done(next++, {"", "", child.error(), /*hasStarted=*/false});
         else
-          next = children.emplace_back(std::move(*child)).job + 1;
+          done(next++, {"", "", *unstarted, /*hasStarted=*/false});
         continue;
       }
       readAvailable(children);
-      children.remove_if([&](Child &child) {
-        if (child.messages >= 0 || child.reply >= 0)
-          return false;
-        reap(child);
+      for (Child &child : takeFinished(children))
         done(child.job, std::move(child.output));
-        return true;
-      });
     }
   }
 
@@ -69,7 +79,9 @@ private:
     JobOutput output;
   };
 
-  static Result<Child> start(size_t job, Work work) {
+  /// A signal handler reads `children`, so signals wait while it changes.
+  static Objection start(size_t job, Work work, std::list<Child> &children) {
+    SignalBlock block;
     std::array<int, 2> messages{-1, -1};
     std::array<int, 2> reply{-1, -1};
     pid_t process = pipe(messages.data()) == 0 && pipe(reply.data()) == 0 ? fork() : -1;
@@ -77,6 +89,8 @@ private:
 #ifdef __linux__
       prctl(PR_SET_PDEATHSIG, SIGTERM);
 #endif
+      CleanupOnSignal::cancel();
+      block.lift();
       dup2(messages[1], STDERR_FILENO);
       llvm::raw_fd_ostream out(reply[1], /*shouldClose=*/false);
       work(job, out);
@@ -86,11 +100,26 @@ private:
     std::string problem = llvm::sys::StrError();
     close(messages[1]);
     close(reply[1]);
-    if (process > 0)
-      return Child{job, process, messages[0], reply[0], {}};
+    if (process > 0) {
+      children.push_back({job, process, messages[0], reply[0], {}});
+      return std::nullopt;
+    }
     close(messages[0]);
     close(reply[0]);
-    return Failure{"cannot start a process: " + problem};
+    return "cannot start a process: " + problem;
+  }
+
+  static std::vector<Child> takeFinished(std::list<Child> &children) {
+    SignalBlock block;
+    std::vector<Child> finished;
+    children.remove_if([&](Child &child) {
+      if (child.messages >= 0 || child.reply >= 0)
+        return false;
+      reap(child);
+      finished.push_back(std::move(child));
+      return true;
+    });
+    return finished;
   }
 
   static void readAvailable(std::list<Child> &children) {
@@ -120,10 +149,12 @@ private:
   static void reap(Child &child) {
     int status = 0;
     llvm::sys::RetryAfterSignal(-1, waitpid, child.process, &status, 0);
-    if (WIFSIGNALED(status))
-      child.output.death = strsignal(WTERMSIG(status));
-    else if (WEXITSTATUS(status) != 0)
+    if (WIFSIGNALED(status)) {
+      child.output.signal = WTERMSIG(status);
+      child.output.death = strsignal(child.output.signal);
+    } else if (WEXITSTATUS(status) != 0) {
       child.output.death = "exit status " + std::to_string(WEXITSTATUS(status));
+    }
   }
 };
 

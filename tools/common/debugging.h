@@ -1,7 +1,7 @@
 // The debugging options that the CLI and the plugin share.
 #pragma once
 
-#include "output.h"
+#include "kept_files.h"
 
 #include <irrewrite/graph/web_pictures.h>
 #include <irrewrite/strategy/diff.h>
@@ -31,15 +31,18 @@ public:
   RunOptions options;
 
   /// Writes the pictures, each named with `prefix` first.
-  Objection savePictures(StringRef prefix) const {
-    if (std::error_code error = settings.dotDirectory.empty()
-                                    ? std::error_code()
-                                    : llvm::sys::fs::create_directories(settings.dotDirectory))
+  Objection savePictures(StringRef prefix, const KeptFiles &kept) const {
+    if (settings.dotDirectory.empty())
+      return std::nullopt;
+    if (std::error_code error = llvm::sys::fs::create_directories(settings.dotDirectory))
       return "cannot create " + settings.dotDirectory + ": " + error.message();
-    for (const WebPictures::Picture &picture : pictures.pictures)
-      if (Objection unwritten = writeFile(settings.dotDirectory + "/" + prefix.str() + picture.name + ".dot",
-                                          [&](llvm::raw_ostream &out) { out << picture.dot; }))
+    for (const WebPictures::Picture &picture : pictures.pictures) {
+      Destination file(settings.dotDirectory + "/" + prefix.str() + picture.name + ".dot");
+      if (Objection damage = kept.check("the picture " + file.name, file))
+        return damage;
+      if (Objection unwritten = writeFile(file, [&](llvm::raw_ostream &out) { out << picture.dot; }))
         return unwritten;
+    }
     return std::nullopt;
   }
 

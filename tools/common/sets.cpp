@@ -1,5 +1,7 @@
 #include "sets.h"
 
+#include "kept_files.h"
+
 #include <irrewrite/config.h>
 
 #include <llvm/Support/Format.h>
@@ -18,9 +20,16 @@ Result<RuleSet> build(Loader &loader, const SetRequest &request) {
 
 } // namespace
 
-Result<RuleSet> load(const SetRequest &request) {
+Result<RuleSet> load(const SetRequest &request, KeptFiles *kept) {
   Loader loader;
-  return build(loader, request);
+  Result<RuleSet> set = build(loader, request);
+  if (kept)
+    kept->addRuleSets(loader.files());
+  if (kept && !set) {
+    kept->addRuleSets(request.sets);
+    kept->addUnknownRuleSets();
+  }
+  return set;
 }
 
 Result<LoadedSet> loadForChecking(const SetRequest &request) {

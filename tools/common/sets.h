@@ -12,7 +12,10 @@ struct SetRequest {
   std::vector<std::string> overrides;
 };
 
-Result<RuleSet> load(const SetRequest &request);
+class KeptFiles;
+
+/// Adds the sets' files to `kept`, whether or not they load.
+Result<RuleSet> load(const SetRequest &request, KeptFiles *kept = nullptr);
 
 /// A set with all that `check` needs. It may lack keys and host predicates, so it is for tests alone to run.
 struct LoadedSet {

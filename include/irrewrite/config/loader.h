@@ -74,6 +74,8 @@ public:
   ArrayRef<std::pair<std::string, RuleTest>> tests() const { return carriedTests; }
   /// After `build`: what each rule of the set was compiled from.
   ArrayRef<RuleSource> ruleSources() const { return sources; }
+  /// The files that were read, included ones too. Loading stops at the first failure, so more may be named in them.
+  ArrayRef<std::string> files() const { return filesRead; }
 
 private:
   /// A rule as written. It is parsed when all overrides are known.
@@ -128,6 +130,7 @@ private:
                (looksLikeName ? "; the shipped sets are " + llvm::join(names, ", ") : ""));
       return {};
     }
+    filesRead.push_back(path.str().str());
     llvm::SmallString<128> identity;
     if (llvm::sys::fs::real_path(path, identity))
       identity = path; // A pipe has no real path.
@@ -306,7 +309,7 @@ private:
   std::vector<Entry> entries;
   llvm::StringMap<size_t> byName;
   std::vector<Override> fromFiles, commandLine;
-  std::vector<std::string> including;
+  std::vector<std::string> including, filesRead;
   llvm::StringSet<> seen;
   Order top;
   std::vector<std::pair<std::string, RuleTest>> carriedTests;
