@@ -28,6 +28,8 @@ struct CommandLine {
                                   cl::sub(cl::SubCommand::getTopLevel()),
                                   cl::sub(check),
                                   cl::cat(ours)};
+  cl::opt<uint64_t> effort{"effort", cl::value_desc("N"), cl::desc("How much work the solver may spend on a proof"),
+                           cl::sub(check), cl::cat(ours)};
   cl::opt<bool> text{"S", cl::desc("Write text, not bitcode"), cl::cat(ours)};
   cl::opt<std::string> output{"o", cl::value_desc("FILE"), cl::desc("The output (default: standard output)"),
                               cl::cat(ours)};
@@ -174,6 +176,9 @@ ExitCode runCheck(const CommandLine &options, const char *self) {
   llvm::sys::path::remove_filename(program);
   llvm::sys::path::append(program, "irrewrite-check");
   std::vector<const char *> arguments{program.c_str()};
+  std::string effort = "--effort=" + std::to_string(options.effort);
+  if (options.effort.getNumOccurrences())
+    arguments.push_back(effort.c_str());
   for (const std::string &set : options.checked)
     arguments.push_back(set.c_str());
   arguments.push_back("--");
