@@ -63,6 +63,23 @@ private:
   Instruction::BinaryOps to;
 };
 
+/// Makes a load and erases its user, which lists the load twice, and then lets one of LLVM's utilities free it.
+class FreesByUtility final : public InstructionRule<Instruction *> {
+public:
+  std::vector<Trigger> triggers() const override { return {{Instruction::Mul}}; }
+  Match<Instruction *> match(Instruction &root, Context & /*context*/) const override { return &root; }
+  void apply(Instruction *&root, Rewriter &rewriter) const override {
+    Function &function = *root->getFunction();
+    Builder &builder = rewriter.before(*root);
+    Value *sum = builder.CreateAdd(root->getOperand(0), root->getOperand(1));
+    LoadInst *doomed = builder.CreateLoad(root->getType(), function.getArg(1));
+    rewriter.setOperand(root->getOperandUse(0), doomed);
+    rewriter.replace(*root, sum);
+    rewriter.noteChange(function);
+    llvm::RecursivelyDeleteTriviallyDeadInstructions(doomed);
+  }
+};
+
 /// Renames @f to @g, or the other way.
 class Rename final : public ModuleRule<Function *> {
 public:
@@ -222,6 +239,19 @@ TEST_CASE("the pass says what it preserves", "[strategies]") {
   CHECK_FALSE(first.areAllPreserved());
   CHECK(first.allAnalysesInSetPreserved<llvm::CFGAnalyses>());
   CHECK(pass.run(program.function(), analyses).areAllPreserved());
+}
+
+TEST_CASE("one of LLVM's utilities may free what a rewrite has made or left dead", "[strategies]") {
+  struct Created final : Observer {
+    void afterRewrite(StringRef /*rule*/, const Changes &changes) override { count += changes.created.size(); }
+    size_t count = 0;
+  } created;
+  Program program("define i32 @f(i32 %x, ptr %p) {\n  %r = mul i32 %x, 3\n  ret i32 %r\n}");
+  RunOptions options;
+  options.observers = {&created};
+  CHECK(program.rewrite(RuleSet({makeRule<FreesByUtility>("frees")}), options).succeeded());
+  CHECK(created.count == 1);
+  CHECK_HAS(program.text(), "%r = add i32 %x, 3");
 }
 
 } // namespace irrewrite::test

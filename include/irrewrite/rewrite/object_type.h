@@ -63,10 +63,10 @@ inline Constant *constantAt(Constant &contents, Piece part, Rewriter &rewriter) 
   return llvm::ConstantArray::get(cast<ArrayType>(part.type), children);
 }
 
-/// A global is replaced, so this is for module rules.
+/// For module rules.
 inline void retypeObject(Value &object, Type *type, Rewriter &rewriter) {
   if (auto *global = dyn_cast<GlobalVariable>(&object))
-    rewriter.replaceGlobal(*global, type, constantAt(*global->getInitializer(), {0, type}, rewriter));
+    rewriter.setContents(*global, constantAt(*global->getInitializer(), {0, type}, rewriter));
   else
     rewriter.setAllocatedType(cast<AllocaInst>(object), type);
 }

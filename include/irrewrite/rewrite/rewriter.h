@@ -12,6 +12,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/ValueHandle.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -150,8 +151,12 @@ public:
     note(instruction);
     if (instruction.isUsedByMetadata())
       llvm::salvageDebugInfo(instruction);
-    if (!instruction.use_empty())
+    // Salvaging gives up on some debug records, and they must not be left with an instruction that is in no block.
+    if (!instruction.use_empty() || instruction.isUsedByMetadata())
       instruction.replaceAllUsesWith(PoisonValue::get(instruction.getType()));
+    // The context lists the instructions that have each ID, and the verifier expects all of them to be in a block.
+    if (instruction.hasMetadataOtherThanDebugLoc())
+      instruction.setMetadata(llvm::LLVMContext::MD_DIAssignID, nullptr);
     for (Value *operand : instruction.operands())
       eraseIfDead(operand);
     if (auto *call = dyn_cast<llvm::IntrinsicInst>(&instruction))
@@ -174,7 +179,7 @@ public:
 
   /// Puts a new block on each edge from `terminator` to `successor`. Phis keep the order of their operands.
   void splitEdges(Instruction &terminator, BasicBlock &successor) {
-    noteChange(*terminator.getFunction(), /*cfg=*/true);
+    note(*terminator.getFunction(), /*cfg=*/true);
     for (unsigned edge = 0; edge < terminator.getNumSuccessors(); ++edge)
       if (terminator.getSuccessor(edge) == &successor)
         llvm::SplitKnownCriticalEdge(&terminator, edge);
@@ -239,19 +244,11 @@ public:
     variable.setAllocatedType(type);
   }
 
-  /// Replaces `old` by a global like it that holds `contents`, which may have another type. For module rules.
-  GlobalVariable &replaceGlobal(GlobalVariable &old, Type *type, Constant *contents) {
+  /// Gives `global` new `contents`, which may have another type. It keeps its alignment. For module rules.
+  void setContents(GlobalVariable &global, Constant *contents) {
     noteGlobalChange();
-    auto *made = new GlobalVariable(target, type, old.isConstant(), old.getLinkage(), contents, "", &old,
-                                    old.getThreadLocalMode(), old.getAddressSpace());
-    made->copyAttributesFrom(&old);
-    made->setComdat(old.getComdat());
-    made->setAlignment(old.getPointerAlignment(layout()));
-    made->copyMetadata(&old, 0);
-    made->takeName(&old);
-    old.replaceAllUsesWith(made);
-    old.eraseFromParent();
-    return *made;
+    global.setAlignment(global.getPointerAlignment(layout()));
+    compat::replaceInitializer(global, contents);
   }
 
   /// Deletes globals that only each other, `llvm.used` and what was erased refer to. For module rules.
@@ -265,6 +262,8 @@ public:
       llvm::removeFromUsedLists(target, [&](Constant *used) { return doomed.count(used) != 0; });
     current.functions.remove_if([&](Function *function) { return doomed.count(function) != 0; });
     for (llvm::GlobalValue *global : globals) {
+      // An old list of globals would otherwise be copied once for each of them.
+      global->removeDeadConstantUsers();
       global->replaceAllUsesWith(PoisonValue::get(global->getType()));
       global->eraseFromParent();
     }
@@ -272,14 +271,11 @@ public:
 
   /// Call this before one of LLVM's utilities changes `function`.
   void noteChange(Function &function, bool cfg = false) {
-    if ((current.functions.empty() || current.functions.back() != &function) && current.functions.insert(&function) &&
-        beforeChange)
-      beforeChange(function);
-    current.cfg |= cfg;
-    if (cfg) {
-      order.forget();
-      lastPhi = nullptr;
-    }
+    note(function, cfg);
+    // A utility may free instructions that this rewrite has listed, so from here on they are held by value handles.
+    watch(current.created, watchedCreated);
+    watch(current.touched, watchedTouched);
+    watch(maybeDead, watchedMaybeDead);
   }
 
   void noteGlobalChange() { current.globals = true; }
@@ -314,6 +310,8 @@ public:
   /// Ends a rewrite: erases what it left dead, and says what it did.
   const Changes &finish() {
     irBuilder.ClearInsertionPoint();
+    restore(watchedCreated, current.created);
+    restore(watchedTouched, current.touched);
     for (Instruction *instruction : current.created)
       if (!isErased(*instruction) && instruction->use_empty())
         maybeDead.push_back(instruction);
@@ -341,7 +339,7 @@ public:
 
 private:
   Builder &moveTo(BasicBlock &block, BasicBlock::iterator position, const llvm::DebugLoc &location) {
-    noteChange(*block.getParent());
+    note(*block.getParent());
     irBuilder.SetInsertPoint(&block, position);
     irBuilder.SetCurrentDebugLocation(location);
     return irBuilder;
@@ -357,7 +355,28 @@ private:
     return value;
   }
 
+  using Watched = std::vector<llvm::WeakVH>;
+
+  template <class List> static void watch(List &instructions, Watched &watched) {
+    watched.insert(watched.end(), instructions.begin(), instructions.end());
+    instructions.clear();
+  }
+
+  /// Puts the watched instructions that still exist back at the front of their list.
+  template <class List> static void restore(Watched &watched, List &instructions) {
+    if (watched.empty())
+      return;
+    List all;
+    for (Value *survivor : watched)
+      if (survivor)
+        all.push_back(cast<Instruction>(survivor));
+    llvm::append_range(all, instructions);
+    instructions = std::move(all);
+    watched.clear();
+  }
+
   void eraseDead() {
+    restore(watchedMaybeDead, maybeDead);
     while (!maybeDead.empty()) {
       Instruction *instruction = maybeDead.pop_back_val();
       if (isErased(*instruction))
@@ -395,7 +414,7 @@ private:
   /// Splits a block before `next`, and returns the first half without a terminator.
   BasicBlock &cutBefore(Instruction &next) {
     BasicBlock *head = next.getParent();
-    noteChange(*head->getParent(), /*cfg=*/true);
+    note(*head->getParent(), /*cfg=*/true);
     // Rewrites come in program order, so moving the front half keeps many cuts of one block linear. A block whose
     // address is taken has to keep its front.
     if (BasicBlock *tail = head; tail->hasAddressTaken())
@@ -416,8 +435,19 @@ private:
     return *head;
   }
 
+  void note(Function &function, bool cfg = false) {
+    if ((current.functions.empty() || current.functions.back() != &function) && current.functions.insert(&function) &&
+        beforeChange)
+      beforeChange(function);
+    current.cfg |= cfg;
+    if (cfg) {
+      order.forget();
+      lastPhi = nullptr;
+    }
+  }
+
   void note(Instruction &instruction) {
-    noteChange(*instruction.getFunction());
+    note(*instruction.getFunction());
     if (!current.location)
       current.location = instruction.getDebugLoc();
   }
@@ -431,6 +461,7 @@ private:
   Changes current;
   Builder irBuilder;
   SmallVector<Instruction *, 16> maybeDead;
+  Watched watchedCreated, watchedTouched, watchedMaybeDead;
   std::vector<Instruction *> erased;
   std::vector<std::pair<Value *, Value *>> replacements; ///< Of this rewrite, and not yet in `standIns`.
   DenseMap<Value *, Value *> standIns;

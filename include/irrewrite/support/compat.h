@@ -89,19 +89,41 @@ inline void moveBefore(Instruction &moved, Instruction &position) {
   moved.moveBefore(*position.getParent(), position.getIterator());
 }
 
-/// Says, before `position`, that each source variable that lives in `storage` has `value`.
-inline void describeAsValue(AllocaInst &storage, Value *value, Instruction &position) {
-  llvm::DIBuilder builder(*storage.getModule(), /*AllowUnresolved=*/false);
-  forEachDebugUser(storage, [&](auto &user) {
-    if (!user.isAddressOfVariable() || user.getExpression()->isComplex())
-      return;
-#if LLVM_VERSION_MAJOR >= 20
-    llvm::InsertPosition before = position.getIterator();
-#else
-    Instruction *before = &position;
+/// The ID of the assignment that a debug intrinsic or record describes, or null if it describes none.
+inline const llvm::MDNode *assignmentOf(const llvm::DbgVariableIntrinsic &user) {
+  return isa<llvm::DbgAssignIntrinsic>(user) ? cast<llvm::DbgAssignIntrinsic>(user).getAssignID() : nullptr;
+}
+
+#if LLVM_VERSION_MAJOR >= 19
+inline const llvm::MDNode *assignmentOf(const llvm::DbgVariableRecord &user) {
+  return user.isDbgAssign() ? user.getAssignID() : nullptr;
+}
 #endif
-    builder.insertDbgValueIntrinsic(value, user.getVariable(), user.getExpression(), user.getDebugLoc().get(), before);
-  });
+
+/// Says, before `position`, that `part` of a source variable has `value`.
+inline void describeAsValue(Value *value, llvm::DILocalVariable &variable, llvm::DIExpression &part,
+                            const llvm::DebugLoc &location, Instruction &position) {
+  llvm::DIBuilder builder(*position.getModule(), /*AllowUnresolved=*/false);
+#if LLVM_VERSION_MAJOR >= 20
+  llvm::InsertPosition before = position.getIterator();
+#else
+  Instruction *before = &position;
+#endif
+  builder.insertDbgValueIntrinsic(value, &variable, &part, location.get(), before);
+}
+
+/// Gives `global` an initialiser of another type. A new global in its place would cost a copy of every constant that
+/// lists it.
+inline void replaceInitializer(GlobalVariable &global, Constant *contents) {
+#if LLVM_VERSION_MAJOR >= 22
+  global.replaceInitializer(contents);
+#else
+  struct Opened : llvm::GlobalValue {
+    using GlobalValue::ValueType;
+  };
+  global.*(&Opened::ValueType) = contents->getType();
+  global.setInitializer(contents);
+#endif
 }
 
 /// Whether `instruction` starts the lifetime of all of an alloca. Before LLVM 22 a marker could be for a part.
@@ -121,6 +143,26 @@ inline constexpr std::array parameterAccessAttributes{
     llvm::Attribute::Initializes,
 #endif
     llvm::Attribute::ReadNone, llvm::Attribute::ReadOnly, llvm::Attribute::WriteOnly};
+
+/// The attribute that limits what a function keeps of a pointer parameter.
+#if LLVM_VERSION_MAJOR >= 21
+inline constexpr llvm::Attribute::AttrKind captureAttribute = llvm::Attribute::Captures;
+#else
+inline constexpr llvm::Attribute::AttrKind captureAttribute = llvm::Attribute::NoCapture;
+#endif
+
+/// Drops the flags, metadata and return attributes that can make `instruction` poison.
+inline void dropPoisonAnnotations(Instruction &instruction) {
+#if LLVM_VERSION_MAJOR >= 19
+  instruction.dropPoisonGeneratingAnnotations();
+#else
+  instruction.dropPoisonGeneratingFlagsAndMetadata();
+#endif
+#if LLVM_VERSION_MAJOR >= 17
+  if (auto *call = dyn_cast<CallBase>(&instruction))
+    call->removeRetAttr(llvm::Attribute::NoFPClass);
+#endif
+}
 
 inline bool canHaveWrapFlags(const Instruction &instruction) {
   return isa<llvm::OverflowingBinaryOperator>(instruction) ||
@@ -212,6 +254,11 @@ inline std::optional<SmallVector<Type *, 2>> overloadFor(llvm::Intrinsic::ID id,
 inline std::string typeSuffix(Type *type, Module &module) {
   return llvm::Intrinsic::getName(llvm::Intrinsic::fabs, type, &module, llvm::FunctionType::get(type, false))
       .substr(StringRef("llvm.fabs.").size());
+}
+
+inline bool isSpir(const Module &module) {
+  const llvm::Triple &triple = llvm::Triple(module.getTargetTriple());
+  return triple.isSPIR() || triple.isSPIRV();
 }
 
 inline void setTriple(Module &module, const llvm::Triple &triple) {
