@@ -48,6 +48,8 @@ public:
       return false;
     worklist.reset();
     born.clear();
+    oldCode.clear();
+    oldCodeSize = 0;
     rewriter.tracksUsers = false;
     rewriter.releaseErased();
     return true;
@@ -125,8 +127,16 @@ private:
     swept = count;
     // Sweeps draw on the budget too, or a function rule that cycles would take quadratic time.
     // Each function rule is due one after its first turn.
-    if (sweeps > 2 + functionRules && rewrites)
+    if (sweeps > 2 + functionRules && rewrites && !hasUsedUpOldCode())
       budget.charge(swept / 16);
+  }
+
+  /// A chain in which each rewrite frees the next takes a sweep for each link, but it does not cycle: it keeps erasing
+  /// instructions that were there when the sweeps began to count, and those run out.
+  bool hasUsedUpOldCode() {
+    if (sweeps == 3 + functionRules)
+      forEachInstruction(*function, [&](const Instruction &instruction) { oldCode.insert(&instruction); });
+    return std::exchange(oldCodeSize, oldCode.size()) > oldCode.size();
   }
 
   /// Returns whether `instruction` concerns any rule.
@@ -187,6 +197,9 @@ private:
 
   void releaseErased() {
     worklist.forget(rewriter.awaitingRelease());
+    if (!oldCode.empty())
+      for (const Instruction *erased : rewriter.awaitingRelease())
+        oldCode.erase(erased);
     rewriter.releaseErased();
   }
 
@@ -261,6 +274,8 @@ private:
   SmallVector<unsigned, 16> offered;
   Worklist worklist;
   llvm::DenseSet<const Instruction *> born; ///< Made during a `once` stage.
+  llvm::DenseSet<const Instruction *> oldCode;
+  size_t oldCodeSize = 0; ///< At the last sweep.
   Budget budget;
   uint64_t rewrites = 0;
   uint64_t seededAt = 0; ///< Under `once`, the rewrites that there had been when the seeds were collected.
