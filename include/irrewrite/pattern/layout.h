@@ -4,6 +4,7 @@
 #include "irrewrite/support/result.h"
 #include "irrewrite/support/text.h"
 
+#include <array>
 #include <numeric>
 
 namespace irrewrite {
@@ -37,6 +38,14 @@ inline uint64_t laneSize(Type *type, const DataLayout &layout) {
   uint64_t bits = type->isVectorTy() ? layout.getTypeSizeInBits(type->getScalarType()).getFixedValue() : 0;
   return bits % 8 == 0 ? bits / 8 : 0;
 }
+
+/// Whether every target has integers of this many bytes. SPIR-V's back end widens an i24, and loses its truncations.
+inline bool isCommonWidth(uint64_t bytes) { return llvm::isPowerOf2_64(bytes) && bytes <= 8; }
+
+/// The vector lengths that SPIR-V has. Vulkan has the first three.
+inline constexpr std::array<unsigned, 5> commonLaneCounts{2, 3, 4, 8, 16};
+
+inline uint64_t powerOfTwoBelow(uint64_t number) { return uint64_t{1} << llvm::Log2_64(number); }
 
 /// A field of a struct or an element of an array. Elements step by allocation size.
 inline Piece childOf(Type *aggregate, uint64_t index, const DataLayout &layout) {
@@ -87,6 +96,23 @@ inline Objection checkLayout(Type *type) {
       return toText(inner) + " is scalable";
     return std::nullopt;
   });
+}
+
+/// The bytes of an alloca, a global or a `byval` argument, if this module fixes them.
+inline std::optional<uint64_t> objectSize(const Value &object, const DataLayout &layout) {
+  if (const auto *variable = dyn_cast<AllocaInst>(&object)) {
+    const auto *count = dyn_cast<ConstantInt>(variable->getArraySize());
+    if (!count || checkLayout(variable->getAllocatedType()))
+      return std::nullopt;
+    return llvm::SaturatingMultiply(allocSize(variable->getAllocatedType(), layout), count->getLimitedValue());
+  }
+  if (const auto *argument = dyn_cast<Argument>(&object); argument && argument->hasByValAttr())
+    return checkLayout(argument->getParamByValType()) ? std::nullopt
+                                                      : std::optional(allocSize(argument->getParamByValType(), layout));
+  const auto *global = dyn_cast<GlobalVariable>(&object);
+  if (!global || global->isDeclaration() || global->isInterposable() || checkLayout(global->getValueType()))
+    return std::nullopt;
+  return allocSize(global->getValueType(), layout);
 }
 
 /// Why a value of `type` cannot be taken apart, if it cannot.

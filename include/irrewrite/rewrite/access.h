@@ -17,6 +17,9 @@ inline void copyAccessMetadata(const Instruction &from, Instruction &to) {
     to.setMetadata(kind, from.getMetadata(kind));
   if (isa<LoadInst>(to))
     to.setMetadata(Kinds::MD_invariant_load, from.getMetadata(Kinds::MD_invariant_load));
+  // Without it, a debugger takes the variable's memory for out of date.
+  if (isa<StoreInst>(to))
+    to.setMetadata(Kinds::MD_DIAssignID, from.getMetadata(Kinds::MD_DIAssignID));
   // What these say of the memory or its ordering holds for every part of it.
   for (const char *kind : {"mmra", "noalias.addrspace", "amdgpu.noclobber", "amdgpu.last.use"})
     to.setMetadata(kind, from.getMetadata(kind));
@@ -53,6 +56,8 @@ public:
   bool isVolatile = false;
   llvm::AtomicOrdering ordering = llvm::AtomicOrdering::NotAtomic;
   llvm::SyncScope::ID scope = llvm::SyncScope::System;
+  /// It touches bytes that the original did not, so nothing that its metadata says of aliases or writes holds.
+  bool isWider = false;
 
   /// The same access at another address.
   Access at(Value *address, Align known) const {
@@ -107,7 +112,8 @@ private:
 
   template <class LoadOrStore> LoadOrStore *finish(LoadOrStore *access) const {
     access->setAtomic(ordering, scope);
-    copyAccessMetadata(original, *access);
+    if (!isWider)
+      copyAccessMetadata(original, *access);
     return access;
   }
 };

@@ -22,7 +22,7 @@ public:
       return &value;
     if (const auto *constant = dyn_cast<ConstantInt>(&value))
       return builder.getInt(constant->getValue().extractBits(width, low));
-    if (depth-- == 0)
+    if (depth-- == 0 || !llvm::isPowerOf2_64(width))
       return nullptr;
 
     Value *left = nullptr;

@@ -1,6 +1,7 @@
 // Any access, at a constant or run-time offset, to storage that can be read and written only in whole cells.
 #pragma once
 
+#include "irrewrite/pattern/cover.h"
 #include "irrewrite/rewrite/offsets.h"
 #include "irrewrite/rewrite/pieces.h"
 
@@ -11,6 +12,7 @@ struct Cell {
   int64_t begin; ///< From the start of the access; negative if that lies inside the cell.
   Type *type;
   /// If not 0, only this many bytes from `begin` on are meant, and only run time knows where in the cell they are.
+  /// It is a power of two.
   uint64_t floatingBytes = 0;
   unsigned number = 0; ///< For the storage's own use.
 
@@ -20,23 +22,26 @@ struct Cell {
   }
 };
 
-/// Cuts `size` bytes at each multiple of `known.modulus`, and calls `visit` with the start and length of each cut.
-template <class Visit> void forEachCut(Congruence known, uint64_t size, Visit visit) {
-  for (uint64_t begin = 0; begin < size;) {
-    uint64_t length = std::min(size - begin, known.modulus - (known.residue + begin) % known.modulus);
-    visit(begin, length);
-    begin += length;
-  }
+/// `size` bytes at the offset `known` are cut at each multiple of its modulus. This is the length of the cut at
+/// `begin`.
+inline uint64_t bytesToNextCut(Congruence known, uint64_t begin, uint64_t size) {
+  return std::min(size - begin, known.modulus - (known.residue + begin) % known.modulus);
 }
 
 /// The cells of an array of `type` that `size` bytes overlap. `known` is their offset within a cell.
 inline SmallVector<Cell, 4> uniformCells(Type *type, Congruence known, uint64_t size, const DataLayout &layout) {
   SmallVector<Cell, 4> cells;
   bool isFloating = known.modulus < storeSize(type, layout);
-  forEachCut(known, size, [&](uint64_t begin, uint64_t length) {
-    cells.push_back(isFloating ? Cell{static_cast<int64_t>(begin), type, length}
-                               : Cell{begin ? static_cast<int64_t>(begin) : -known.residue, type});
-  });
+  for (uint64_t begin = 0; begin < size;) {
+    uint64_t length = bytesToNextCut(known, begin, size);
+    if (isFloating) {
+      length = powerOfTwoBelow(length);
+      cells.push_back({static_cast<int64_t>(begin), type, length});
+    } else {
+      cells.push_back({begin ? static_cast<int64_t>(begin) : -known.residue, type});
+    }
+    begin += length;
+  }
   return cells;
 }
 
@@ -79,6 +84,8 @@ protected:
   virtual void store(const LinearOffset &at, const Cell &cell, Value *value) = 0;
   /// Memory that is read in other pieces is taken to hold no poison. Registers may.
   virtual bool holdsPoison() const = 0;
+  /// How far into a floating `cell`, which has just been loaded, the byte at `at` lies.
+  virtual Value *offsetInCell(const LinearOffset &at, const Cell &cell) = 0;
 
   Rewriter &rewriter;
   Builder &builder;
@@ -91,7 +98,7 @@ private:
 
   Value *shiftOf(const LinearOffset &at, const Cell &cell) {
     uint64_t size = storeSize(cell.type, layout);
-    Value *byte = builder.CreateZExtOrTrunc(remainder(at, size, builder), builder.getIntNTy(8 * size));
+    Value *byte = builder.CreateZExtOrTrunc(offsetInCell(at, cell), builder.getIntNTy(8 * size));
     if (layout.isBigEndian())
       byte = builder.CreateSub(ConstantInt::get(byte->getType(), size - cell.floatingBytes), byte);
     return builder.CreateShl(byte, 3);
@@ -104,7 +111,8 @@ private:
     Value *old = rewriter.freeze(load(at, cell));
     Pieces merged(rewriter);
     merged.putRange(0, old, 0, first);
-    merged.put(first, bytes.get({cell.begin + first, builder.getIntNTy(8 * (last - first))}));
+    for (Piece piece : evenCover(last - first, builder.getInt64Ty(), layout))
+      merged.put(first + piece.offset, bytes.get({cell.begin + first + piece.offset, piece.type}));
     merged.putRange(0, old, last, whole);
     return merged.get({0, cell.type});
   }

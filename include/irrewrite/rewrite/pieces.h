@@ -5,6 +5,7 @@
 //   Value *word = bytes.get({0, int32Type});
 //
 // Strides, padding, sub-byte elements and byte order come from the DataLayout. Code goes to the builder's position.
+// If the types that are put and got are all ones that SPIR-V has, so are those on the way between them.
 #pragma once
 
 #include "irrewrite/pattern/layout.h"
@@ -153,6 +154,13 @@ private:
     return {value, part.origin + first * lane};
   }
 
+  /// Whether `count` lanes of `part` are a vector of a common length, or of one that the part or `wanted` has.
+  bool canTakeLanes(const Part &part, uint64_t count, Type *wanted) const {
+    Type *whole = part.value->getType();
+    return count == 1 || llvm::is_contained(commonLaneCounts, count) || count * grainOf(whole) == sizeOf(whole) ||
+           grainOf(whole) == grainOf(wanted);
+  }
+
   Value *getLeaf(Piece wanted) {
     uint64_t size = sizeOf(wanted.type);
     uint64_t end = wanted.offset + size;
@@ -173,7 +181,7 @@ private:
     uint64_t grain = grainOf(first.value->getType());
     uint64_t lane = laneSize(wanted.type, layout);
     if (first.begin <= wanted.offset && end <= first.end && (wanted.offset - first.origin) % grain == 0 &&
-        size % grain == 0) {
+        size % grain == 0 && canTakeLanes(first, size / grain, wanted.type)) {
       return reinterpret(lanesAt(first, wanted.offset, end, grain % grainOf(wanted.type) != 0).first, wanted.type);
     }
 
@@ -182,7 +190,8 @@ private:
       grain = std::max(grain, grainOf(part.value->getType()));
     if (lane && lane < grain && grain < size && size % grain == 0)
       return reinterpret(getLanes({wanted.offset, vectorOf(size, grain)}), wanted.type);
-    if (lane && (lane >= grain || size > widestInteger))
+    bool needsOddInteger = lane && !isCommonWidth(size) && llvm::is_contained(commonLaneCounts, size / lane);
+    if (lane && (lane >= grain || size > widestInteger || needsOddInteger))
       return getLanes(wanted);
     if (size > widestInteger)
       return reinterpret(rewriter.freeze(getLanes({wanted.offset, vectorOf(size, std::gcd<uint64_t>(size, 4))})),
@@ -205,28 +214,61 @@ private:
     return vector;
   }
 
+  /// Bytes that lie from `begin` to `end` of all the pieces.
+  struct Range {
+    uint64_t begin, end;
+
+    uint64_t size() const { return end - begin; }
+  };
+
+  /// The bits below `inner` in an integer that holds `outer`.
+  uint64_t bitsBelow(Range inner, Range outer) const {
+    return 8 * (layout.isLittleEndian() ? inner.begin - outer.begin : outer.end - inner.end);
+  }
+
+  /// An odd width, such as i24, is put together in the next common one.
   Value *getInteger(uint64_t begin, uint64_t end, llvm::MutableArrayRef<Part> found) {
-    // The bits below the bytes from `from` to `to`, in an integer that lies from `start` to `stop`.
-    auto bitsBelow = [&](uint64_t from, uint64_t to, uint64_t start, uint64_t stop) {
-      return 8 * (layout.isLittleEndian() ? from - start : stop - to);
-    };
+    Range whole{begin, end};
+    IntegerType *type = integerOf(whole.size() <= 8 ? llvm::PowerOf2Ceil(whole.size()) : whole.size());
     Value *result = nullptr;
-    for (Part &part : found) {
-      uint64_t from = std::max(begin, part.begin);
-      uint64_t to = std::min(end, part.end);
-      uint64_t grain = grainOf(part.value->getType());
-      bool isMerged = to - from != end - begin || (from - part.origin) / grain != (to - 1 - part.origin) / grain;
-      auto [lanes, start] = lanesAt(part, from, to, isMerged);
-      uint64_t size = sizeOf(lanes->getType());
-      Value *bits = reinterpret(lanes, integerOf(size));
-      if (uint64_t shift = bitsBelow(from, to, start, start + size))
-        bits = builder.CreateLShr(bits, shift);
-      bits = builder.CreateZExt(builder.CreateTrunc(bits, integerOf(to - from)), integerOf(end - begin));
-      if (uint64_t shift = bitsBelow(from, to, begin, end))
-        bits = builder.CreateShl(bits, shift);
-      result = result ? builder.CreateOr(result, bits) : bits;
-    }
-    return result;
+    for (Part &part : found)
+      for (Range rest{std::max(begin, part.begin), std::min(end, part.end)}; rest.size() != 0;) {
+        Range taken = firstLanes(part, rest);
+        Value *bits = getBits(part, taken, whole, type);
+        result = result ? builder.CreateOr(result, bits) : bits;
+        rest.begin = taken.end;
+      }
+    return builder.CreateTrunc(result, integerOf(whole.size()));
+  }
+
+  /// The front of `range` that lies in a power of two of the lanes of `part`, so that they make an integer.
+  Range firstLanes(const Part &part, Range range) const {
+    uint64_t grain = grainOf(part.value->getType());
+    uint64_t first = (range.begin - part.origin) / grain;
+    uint64_t count = llvm::divideCeil(range.end - part.origin, grain) - first;
+    count = powerOfTwoBelow(std::min(count, std::max<uint64_t>(8 / grain, 1)));
+    return {range.begin, std::min(range.end, part.origin + (first + count) * grain)};
+  }
+
+  /// The bytes of `part` in `range`, at their place in an integer of `type` that holds `whole`. The rest is zero.
+  Value *getBits(Part &part, Range range, Range whole, IntegerType *type) {
+    uint64_t grain = grainOf(part.value->getType());
+    bool spansLanes = (range.begin - part.origin) / grain != (range.end - 1 - part.origin) / grain;
+    auto [lanes, start] = lanesAt(part, range.begin, range.end, range.size() != whole.size() || spansLanes);
+    uint64_t size = sizeOf(lanes->getType());
+    Value *bits = reinterpret(lanes, integerOf(size));
+    uint64_t from = bitsBelow(range, {start, start + size});
+    uint64_t to = bitsBelow(range, whole);
+    APInt mask = APInt::getLowBitsSet(type->getBitWidth(), 8 * range.size());
+    if (bits->getType() == type && from == to && !mask.isAllOnes())
+      return builder.CreateAnd(bits, mask.shl(to));
+    if (from)
+      bits = builder.CreateLShr(bits, from);
+    if (llvm::isPowerOf2_64(range.size()) || mask.isAllOnes())
+      bits = builder.CreateZExt(builder.CreateTrunc(bits, integerOf(range.size())), type);
+    else
+      bits = builder.CreateAnd(builder.CreateZExtOrTrunc(bits, type), mask);
+    return to ? builder.CreateShl(bits, to) : bits;
   }
 
   Rewriter &rewriter;
