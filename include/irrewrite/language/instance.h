@@ -3,7 +3,9 @@
 
 #include "irrewrite/language/concrete_domain.h"
 #include "irrewrite/language/evaluator.h"
+#include "irrewrite/language/float_modes.h"
 #include "irrewrite/language/placement.h"
+#include "irrewrite/language/reuse.h"
 #include "irrewrite/rewrite/attributes.h"
 #include "irrewrite/rewrite/emit.h"
 #include "irrewrite/rewrite/like.h"
@@ -113,6 +115,7 @@ public:
     auto &root = cast<Instruction>(*values[program->root()]);
     rewriter.before(root);
     Value *result = build(rewriter);
+    dropUnwrittenFlags(*program, values, rewriter);
     if (program->match.back().hasResult && !root.getType()->isVoidTy())
       rewriter.replace(root, result);
     else
@@ -238,6 +241,9 @@ private:
     for (const Line &line : program->replace)
       if (const char *problem = line.operation.opcode == Instruction::Call ? checkBundles(line) : nullptr)
         return problem;
+    if (const char *problem =
+            checkFloatModes(*program, types, *cast<Instruction>(values[program->root()])->getFunction()))
+      return problem;
     auto attributesOf = [&](const Line &line) { return calleeAttributes(line); };
     Placer placer(*program, values, arguments, attributesOf, *context);
     const char *problem = placer.place();
@@ -253,7 +259,8 @@ private:
     BasicBlock &block = *cast<Instruction>(values[program->root()])->getParent();
     Function &function = *block.getParent();
     if (!inherits(convergenceBundle) && declaresConvergenceTokens(context->module()) &&
-        calleeAttributes(call).hasFnAttr(llvm::Attribute::Convergent) && usesConvergenceTokens(function))
+        calleeAttributes(call).hasFnAttr(llvm::Attribute::Convergent) &&
+        (usesConvergenceTokens(function) || wouldLackToken(function)))
       return "a new convergent call would have no token, in a function that uses them";
     if (!inherits("funclet") && !call.operation.intrinsic && function.hasPersonalityFn() &&
         mayBeInFunclet(block, context->dominators(function)))
@@ -284,9 +291,10 @@ private:
     Value *made = emit(operation, operands, types[line.result], rewriter, bundles);
     if (model)
       finishLike(*cast<Instruction>(made), *model);
-    if (auto *instruction = dyn_cast<Instruction>(made);
-        instruction && !llvm::is_contained(operands, made) && addsEffects(*instruction, placement.effect))
-      context->state<AttributeRepair>(nullptr).hasNewEffects(*instruction->getFunction(), rewriter);
+    if (isa<Instruction>(made) && !llvm::is_contained(operands, made))
+      if (unsigned effects = effectsBeyond(*cast<Instruction>(made), placement.effect))
+        context->state<AttributeRepair>(nullptr).hasNewEffects(*cast<Instruction>(made)->getFunction(), effects,
+                                                               rewriter);
     return made;
   }
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "irrewrite/language/program.h"
+#include "irrewrite/rewrite/attributes.h"
 #include "irrewrite/strategy/context.h"
 
 #include <llvm/ADT/SmallBitVector.h>
@@ -19,17 +20,23 @@ inline bool hasEffect(const Instruction &instruction) {
          (isa<CallBase>(instruction) && cast<CallBase>(instruction).isConvergent());
 }
 
-/// Whether `made` may read or write what `old`, which may be null, did not.
-inline bool addsEffects(const Instruction &made, const Instruction *old) {
-  auto effectsOf = [](const Instruction &instruction) {
-    using llvm::ModRefInfo;
-    if (const auto *call = dyn_cast<CallBase>(&instruction))
-      return call->getMemoryEffects();
-    return llvm::MemoryEffects::argMemOnly((instruction.mayReadFromMemory() ? ModRefInfo::Ref : ModRefInfo::NoModRef) |
-                                           (instruction.mayWriteToMemory() ? ModRefInfo::Mod : ModRefInfo::NoModRef));
+/// What a new load, store, atomic or `ptrtoint` may do that `old`, which may be null, did not.
+inline unsigned effectsBeyond(Instruction &made, Instruction *old) {
+  bool keepsPointer = isa<StoreInst, llvm::AtomicRMWInst>(made) && accessedType(made)->isPtrOrPtrVectorTy();
+  unsigned effects = keepsPointer || isa<llvm::PtrToIntInst>(made) ? Effect::Capture : 0U;
+  if (!isa<LoadInst, StoreInst, llvm::AtomicRMWInst>(made))
+    return effects;
+  if (made.isAtomic() || made.isVolatile())
+    effects |= Effect::Synchronise;
+  if (made.isVolatile())
+    effects |= Effect::NeverReturn;
+  auto objectOf = [](Instruction &access) {
+    const Value *object = llvm::getUnderlyingObject(accessedAddress(access));
+    return isa<llvm::FreezeInst>(object) ? llvm::getUnderlyingObject(cast<Instruction>(object)->getOperand(0)) : object;
   };
-  llvm::MemoryEffects before = old ? effectsOf(*old) : llvm::MemoryEffects::none();
-  return (before | effectsOf(made)) != before;
+  bool standsIn = old && old->getOpcode() == made.getOpcode() && objectOf(*old) == objectOf(made) &&
+                  old->isVolatile() == made.isVolatile() && orderingOf(*old) == orderingOf(made);
+  return standsIn ? effects & Effect::Capture : effects | Effect::Memory;
 }
 
 struct Placement {

@@ -32,6 +32,11 @@ inline bool usesConvergenceTokens(Function &function) {
          llvm::any_of(function, [](BasicBlock &block) { return findCall(convergenceAnchor, block); });
 }
 
+/// A function becomes convergent with its first convergent call. A caller that uses tokens has none for it then.
+inline bool wouldLackToken(const Function &function) {
+  return !function.isConvergent() && !function.use_empty() && declaresConvergenceTokens(*function.getParent());
+}
+
 inline bool hasConvergentCall(Function &function) {
   bool found = false;
   forEachInstruction<CallBase>(function, [&](const CallBase &call) { found |= call.isConvergent(); });

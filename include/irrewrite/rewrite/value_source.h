@@ -82,8 +82,9 @@ private:
       return Failure{"@" + name + " is not a function of the type " + type + " ()"};
     if (mayLeadTo(*callee, function))
       return Failure{"@" + name + " is this function or calls it, so a call of it here would never end"};
-    if (callee->isConvergent() && usesConvergenceTokens(function) && !entryToken(function))
-      return Failure{"@" + name + " is convergent, and the function has convergence tokens but none for its entry"};
+    if (callee->isConvergent() && !entryToken(function) &&
+        (usesConvergenceTokens(function) || wouldLackToken(function)))
+      return Failure{"@" + name + " is convergent, and there are convergence tokens but none for the function's entry"};
     return stated;
   }
 

@@ -1,6 +1,7 @@
 // The state of one run: it gives rules their turns, and keeps the books on what they do.
 #pragma once
 
+#include "irrewrite/rewrite/attributes.h"
 #include "irrewrite/strategy/report.h"
 #include "irrewrite/strategy/rule_set.h"
 #include "irrewrite/support/verify.h"
@@ -89,6 +90,9 @@ public:
     rewriter.begin();
     apply(rewriter);
     const Changes &changes = rewriter.finish();
+    for (Instruction *made : changes.created)
+      if (!isErased(*made))
+        attributes.noteNew(*made, rewriter);
     ++rule.applied;
     result.rewrote = true;
     record(changes);
@@ -118,6 +122,7 @@ private:
       context.forgetDominators();
   }
 
+  AttributeRepair attributes;
   std::vector<bool> isDisabled;
   uint64_t rewrites = 0;
   unsigned current = 0;

@@ -22,7 +22,7 @@ public:
   }
 
   void apply(Instruction *&root, Rewriter &rewriter) const override {
-    AttributeRepair().hasNewEffects(*root->getFunction(), rewriter);
+    AttributeRepair().hasNewEffects(*root->getFunction(), Effect::Memory, rewriter);
     Value *global = rewriter.module().getNamedGlobal("global");
     rewriter.replace(*root, rewriter.before(*root).CreateLoad(root->getType(), global));
   }
