@@ -106,6 +106,15 @@ template <class Integer = unsigned> Format<Integer> integer(int64_t least, int64
           }};
 }
 
+inline Format<bool> boolean() {
+  return {"true or false", R"({"type": "boolean"})", [](const JsonPlace &place, bool &result) {
+            if (!place.value.is_boolean())
+              return place.expected("true or false");
+            result = place.value.get<bool>();
+            return true;
+          }};
+}
+
 inline Format<std::string> text(const std::string &summary = "a string") {
   return {summary, R"({"type": "string"})", [summary](const JsonPlace &place, std::string &result) {
             if (!place.value.is_string())

@@ -26,7 +26,9 @@ public:
     Align minAlign;
   };
 
-  AccessTypes(std::vector<Entry> entries, const DataLayout &layout) : entries(std::move(entries)), layout(layout) {
+  /// With `alignsMerges`, an access that spans several fields is at least as aligned as it is wide.
+  AccessTypes(std::vector<Entry> entries, const DataLayout &layout, bool alignsMerges = false)
+      : entries(std::move(entries)), layout(layout), alignsMerges(alignsMerges) {
     llvm::copy_if(this->entries, std::back_inserter(plain),
                   [&](const Entry &entry) { return holdsAnyBytes(entry.type); });
   }
@@ -38,15 +40,26 @@ public:
   /// The types that can move any bytes.
   ArrayRef<Entry> plainTypes() const { return plain; }
 
+  /// The same types for bytes that are each a field of their own, as a memset's are.
+  AccessTypes forSeparateBytes() const {
+    std::vector<Entry> stricter = plain;
+    if (alignsMerges)
+      for (Entry &entry : stricter)
+        entry.minAlign = std::max(entry.minAlign, Align(llvm::PowerOf2Ceil(storeSize(entry.type, layout))));
+    return {std::move(stricter), layout};
+  }
+
   /// Exactly the bytes of a splittable `type`, without its padding, at an address aligned to `align`. Pointers are
   /// covered only by pointers of their own type.
   Result<Cover> cover(Type *type, Align align) const {
     std::vector<Run> runs;
-    forEachLeaf({0, type}, layout, [&](Piece leaf, ArrayRef<unsigned> /*path*/) {
+    forEachLeaf({0, type}, layout, [&](Piece leaf, ArrayRef<unsigned> path) {
       Type *scalar = leaf.type->getScalarType();
       Run run{leaf.offset, leaf.offset + storeSize(leaf.type, layout), scalar, !isPlainBits(scalar)};
       if (runs.empty() || !runs.back().absorb(run))
         runs.push_back(run);
+      else if (alignsMerges && !isScalarOfArray(type, leaf.type, path))
+        runs.back().seams.push_back(leaf.offset);
     });
     Cover pieces;
     for (const Run &run : runs)
@@ -68,6 +81,7 @@ private:
     uint64_t begin, end;
     Type *scalar; ///< Of all its leaves, or null if they differ.
     bool keepsItsType;
+    std::vector<uint64_t> seams = {}; ///< Where fields meet, if that matters.
 
     bool absorb(const Run &next) {
       if (next.begin != end || ((keepsItsType || next.keepsItsType) && scalar != next.scalar))
@@ -77,6 +91,12 @@ private:
       return true;
     }
   };
+
+  /// Whether the leaf at `path` follows another in an array of scalars, which moves as a vector does.
+  static bool isScalarOfArray(Type *whole, const Type *leaf, ArrayRef<unsigned> path) {
+    return path.back() != 0 && !leaf->isVectorTy() &&
+           llvm::ExtractValueInst::getIndexedType(whole, path.drop_back())->isArrayTy();
+  }
 
   static std::string describe(const Run &run) {
     return run.keepsItsType ? "the " + toText(run.scalar) + " at byte " + std::to_string(run.begin)
@@ -128,11 +148,17 @@ private:
     uint64_t length = run.end - run.begin;
     std::vector<Best> from(length + 1);
     from[length].count = 0;
+    ArrayRef<uint64_t> seams = run.seams;
+    uint64_t nextSeam = length;
     for (uint64_t at = length; at-- > 0;) {
+      if (!seams.empty() && seams.back() - run.begin > at) {
+        nextSeam = seams.back() - run.begin;
+        seams = seams.drop_back();
+      }
       Align known = llvm::commonAlignment(align, run.begin + at);
+      uint64_t room = std::min(length - at, std::max(nextSeam - at, known.value()));
       for (unsigned i = 0; i < sizes.size(); ++i)
-        if (sizes[i] <= length - at && from[at + sizes[i]].count + 1 < from[at].count &&
-            candidates[i].minAlign <= known)
+        if (sizes[i] <= room && from[at + sizes[i]].count + 1 < from[at].count && candidates[i].minAlign <= known)
           from[at] = {from[at + sizes[i]].count + 1, i};
     }
     if (from[0].count == impossible)
@@ -144,6 +170,7 @@ private:
 
   std::vector<Entry> entries, plain;
   const DataLayout &layout;
+  bool alignsMerges;
 };
 
 } // namespace irrewrite

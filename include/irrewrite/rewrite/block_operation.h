@@ -4,6 +4,7 @@
 
 #include "irrewrite/pattern/cover.h"
 #include "irrewrite/rewrite/access.h"
+#include "irrewrite/rewrite/move_direction.h"
 #include "irrewrite/support/sort.h"
 
 #include <llvm/Support/KnownBits.h>
@@ -128,8 +129,8 @@ private:
     if (source)
       bits = std::max(bits, layout.getIndexTypeSizeInBits(source->pointer->getType()));
     auto number = [&](uint64_t value) { return builder.getInt(APInt(64, value).zextOrTrunc(bits)); };
-    if (isa<llvm::MemMoveInst>(operation) && mayOverlap())
-      goesDown = destinationIsAbove(plan.comparesPointers);
+    if (mayOverlap(operation))
+      goesDown = movesDownwards(destination.pointer, source->pointer, plan.comparesPointers, rewriter);
     if (plan.chunks)
       return loop(plan.chunk, nullptr, number(plan.chunks));
 
@@ -153,51 +154,17 @@ private:
     uint64_t size = storeSize(type, layout);
     Value *value = source ? nullptr : filling(type);
     Value *last = goesDown ? builder.CreateSub(count, ConstantInt::get(count->getType(), 1)) : nullptr;
+    // The start is a step of its own, so that the stride of each step can be seen.
+    Access to = start ? destination.further(start, size, rewriter) : destination;
+    std::optional<Access> from = source && start ? source->further(start, size, rewriter) : source;
     rewriter.loop(count, [&](Value *index) {
       if (goesDown)
         index = builder.CreateSelect(goesDown, builder.CreateSub(last, index), index);
       Value *offset = size == 1 ? index : builder.CreateMul(index, ConstantInt::get(index->getType(), size));
-      if (start)
-        offset = builder.CreateAdd(start, offset);
-      if (source)
-        value = source->further(offset, size, rewriter).load(type, rewriter);
-      destination.further(offset, size, rewriter).store(value, rewriter);
+      if (from)
+        value = from->further(offset, size, rewriter).load(type, rewriter);
+      to.further(offset, size, rewriter).store(value, rewriter);
     });
-  }
-
-  bool mayOverlap() const {
-    const Value *to = llvm::getUnderlyingObject(destination.pointer);
-    const Value *from = llvm::getUnderlyingObject(source->pointer);
-    return to == from || !isa<AllocaInst, GlobalVariable>(to) || !isa<AllocaInst, GlobalVariable>(from);
-  }
-
-  /// Frozen, because the pointers of an empty move may be poison.
-  Value *destinationIsAbove(bool comparesPointers) {
-    if (comparesPointers && destination.pointer->getType() == source->pointer->getType())
-      return rewriter.freeze(builder.CreateICmpUGT(destination.pointer, source->pointer));
-    Value *to = numericAddress(destination.pointer, source->pointer);
-    Value *from = numericAddress(source->pointer, destination.pointer);
-    Type *wider =
-        builder.getIntNTy(std::max(to->getType()->getIntegerBitWidth(), from->getType()->getIntegerBitWidth()));
-    to = builder.CreateZExt(to, wider);
-    return rewriter.freeze(builder.CreateICmpUGT(to, builder.CreateZExt(from, wider)));
-  }
-
-  /// An integer that orders `pointer` against `other` if they overlap.
-  Value *numericAddress(Value *pointer, Value *other) {
-    Type *type = layout.getIntPtrType(pointer->getType());
-    // An AMDGPU buffer pointer is a descriptor, which begins with a 48-bit address, above a 32-bit offset.
-    if (type->isIntegerTy(160) && llvm::Triple(rewriter.module().getTargetTriple()).isAMDGCN()) {
-      Value *bits = builder.CreatePtrToInt(pointer, type);
-      Value *base =
-          builder.CreateAnd(builder.CreateTrunc(builder.CreateLShr(bits, 32), builder.getInt64Ty()), (1ULL << 48) - 1);
-      return builder.CreateAdd(
-          base, builder.CreateZExt(builder.CreateTrunc(bits, builder.getInt32Ty()), builder.getInt64Ty()));
-    }
-    // A narrow space can be a window of the generic one.
-    if (other->getType()->getPointerAddressSpace() == 0 && type->getIntegerBitWidth() < layout.getPointerSizeInBits(0))
-      pointer = builder.CreateAddrSpaceCast(pointer, other->getType());
-    return builder.CreatePtrToInt(pointer, layout.getIntPtrType(pointer->getType()));
   }
 
   llvm::MemIntrinsic &operation;

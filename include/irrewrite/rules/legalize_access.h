@@ -24,6 +24,7 @@ struct LegalizeAccessOptions {
   std::vector<unsigned> addressSpaces;
   std::vector<LegalType> legalTypes;
   unsigned unroll = 16;
+  bool alignMerges = false; ///< Fields, or a memset's bytes, share only an access that is as aligned as it is wide.
 };
 
 struct LegalizePlan {
@@ -98,10 +99,11 @@ private:
         else
           mistake = type.error();
       }
-      types.emplace(std::move(entries), module.getDataLayout());
+      types.emplace(std::move(entries), module.getDataLayout(), options.alignMerges);
+      memsetTypes.emplace(types->forSeparateBytes());
     }
 
-    std::optional<AccessTypes> types;
+    std::optional<AccessTypes> types, memsetTypes;
     Objection mistake;
     /// By type, alignment and atomicity. Nothing where the access is legal.
     std::map<std::tuple<Type *, uint64_t, bool>, std::optional<Result<Cover>>> covers;
@@ -134,7 +136,9 @@ private:
     if (!isPlainBits(type) && storeSize(type, layout) == storeSize(type->getScalarType(), layout) &&
         types.allows(type->getScalarType(), align))
       return Cover{{0, type->getScalarType()}};
-    if (!isPlainBits(type))
+    // A vector of legal pointers cannot be split here, so it moves as one word.
+    bool movesAsWord = type->isVectorTy() && types.allows(type->getScalarType(), align) && !checkHasBits(type, layout);
+    if (!isPlainBits(type) && !movesAsWord)
       return Failure{"pointers stay pointers, and " + toText(type) + " is not a legal type at this alignment"};
     for (const AccessTypes::Entry &entry : types.plainTypes())
       if ((entry.type->isIntegerTy() || entry.type->isFloatingPointTy()) && entry.minAlign <= align &&
@@ -155,10 +159,13 @@ private:
     if (!asBlockOperation(root))
       return Refusal{&root, "an atomic is never split, and this block operation is atomic in each element"};
     const State &state = stateOf(context);
+    const AccessTypes &types = isa<llvm::MemSetInst>(root) ? *state.memsetTypes : *state.types;
     Result<BlockPlan> block =
-        planBlockOperation(*asBlockOperation(root), *state.types, *align, options.unroll, context.layout());
+        planBlockOperation(*asBlockOperation(root), types, *align, options.unroll, context.layout());
     if (!block || state.mistake)
       return Refusal{&root, state.mistake.value_or(block.error())};
+    if (Objection objection = block->chunk ? checkDirection(*asBlockOperation(root)) : std::nullopt)
+      return Refusal{&root, *objection};
     return LegalizePlan{&root, nullptr, nullptr, nullptr, std::move(*block)};
   }
 

@@ -1,0 +1,98 @@
+// Which way the loop of a memmove runs: downwards if its destination starts inside its source.
+// Only sides that overlap need a right answer, and their distance is less than the length.
+#pragma once
+
+#include "irrewrite/rewrite/rewriter.h"
+#include "irrewrite/support/result.h"
+
+namespace irrewrite {
+
+/// The address space that has windows onto the others, on the targets where any two others are separate memories.
+inline std::optional<unsigned> genericSpace(const Module &module) {
+  if (compat::isSpir(module))
+    return 4;
+  return llvm::Triple(module.getTargetTriple()).isNVPTX() ? std::optional(0U) : std::nullopt;
+}
+
+/// Whether `operation` is a memmove whose sides may share bytes.
+inline bool mayOverlap(const llvm::MemIntrinsic &operation) {
+  const auto *move = dyn_cast<llvm::MemMoveInst>(&operation);
+  if (!move)
+    return false;
+  unsigned toSpace = move->getDestAddressSpace();
+  unsigned fromSpace = move->getSourceAddressSpace();
+  std::optional<unsigned> generic = genericSpace(*move->getModule());
+  if (generic && toSpace != fromSpace && toSpace != generic && fromSpace != generic)
+    return false;
+  const Value *to = llvm::getUnderlyingObject(move->getRawDest());
+  const Value *from = llvm::getUnderlyingObject(move->getRawSource());
+  return to == from || !isa<AllocaInst, GlobalVariable>(to) || !isa<AllocaInst, GlobalVariable>(from);
+}
+
+/// An AMDGPU buffer pointer is a descriptor, which begins with an address, above a 32-bit offset.
+inline bool isBufferPointer(const Value &pointer, const Module &module) {
+  return module.getDataLayout().getPointerTypeSizeInBits(pointer.getType()) == 160 &&
+         llvm::Triple(module.getTargetTriple()).isAMDGCN();
+}
+
+/// Why the direction of `operation` cannot be found, if it needs one.
+inline Objection checkDirection(const llvm::MemIntrinsic &operation) {
+  if (!mayOverlap(operation))
+    return std::nullopt;
+  const Module &module = *operation.getModule();
+  const llvm::Triple &triple = llvm::Triple(module.getTargetTriple());
+  bool isOneSpace = operation.getArgOperand(0)->getType() == operation.getArgOperand(1)->getType();
+  for (const Value *side : {operation.getArgOperand(0), operation.getArgOperand(1)}) {
+    unsigned space = side->getType()->getPointerAddressSpace();
+    bool isSegment = triple.isX86() && space >= 256 && space <= 258;
+    bool hasNoAddress = module.getDataLayout().isNonIntegralPointerType(side->getType()) || isSegment;
+    // AMDGPU's other descriptors have an index and a stride, so even two in one space cannot be compared.
+    if (hasNoAddress && !isBufferPointer(*side, module) && (!isOneSpace || triple.isAMDGCN()))
+      return "the sides of a memmove may overlap, and a pointer in address space " + std::to_string(space) +
+             " has no address to order them by";
+  }
+  return std::nullopt;
+}
+
+/// An integer whose low bits are those of the address of `pointer`, in a numbering that `other` shares.
+inline Value *numericAddress(Value *pointer, const Value &other, Rewriter &rewriter) {
+  Builder &builder = rewriter.builder();
+  const DataLayout &layout = rewriter.layout();
+  Type *type = layout.getIntPtrType(pointer->getType());
+  // The descriptor's address has 48 bits on some processors and 57 on others. The low 48 are enough for a distance.
+  if (isBufferPointer(*pointer, rewriter.module())) {
+    Value *bits = builder.CreatePtrToInt(pointer, type);
+    Value *base = builder.CreateTrunc(builder.CreateLShr(bits, 32), builder.getInt64Ty());
+    Value *offset = builder.CreateZExt(builder.CreateTrunc(bits, builder.getInt32Ty()), builder.getInt64Ty());
+    return builder.CreateAdd(base, offset);
+  }
+  std::optional<unsigned> generic = genericSpace(rewriter.module());
+  bool isWindow = generic || type->getIntegerBitWidth() < layout.getPointerSizeInBits(0);
+  if (isWindow && other.getType()->getPointerAddressSpace() == generic.value_or(0))
+    pointer = builder.CreateAddrSpaceCast(pointer, other.getType());
+  return builder.CreatePtrToInt(pointer, layout.getIntPtrType(pointer->getType()));
+}
+
+/// Whether a checked memmove runs downwards. With `comparesPointers`, pointers of one type do not become integers.
+/// The result is frozen, because the pointers of an empty move may be poison.
+inline Value *movesDownwards(Value *to, Value *from, bool comparesPointers, Rewriter &rewriter) {
+  Builder &builder = rewriter.builder();
+  const Module &module = rewriter.module();
+  bool hasBuffer = isBufferPointer(*to, module) || isBufferPointer(*from, module);
+  bool hasNoIntegers = rewriter.layout().isNonIntegralPointerType(to->getType()) && !hasBuffer;
+  if (to->getType() == from->getType() && (comparesPointers || hasNoIntegers))
+    return rewriter.freeze(builder.CreateICmpUGT(to, from));
+  Value *high = numericAddress(to, *from, rewriter);
+  Value *low = numericAddress(from, *to, rewriter);
+  if (!hasBuffer && high->getType() == low->getType())
+    return rewriter.freeze(builder.CreateICmpUGT(high, low));
+  // The two agree only in their low bits, so the sign of the distance is taken in those.
+  if (high->getType()->getIntegerBitWidth() > low->getType()->getIntegerBitWidth())
+    high = builder.CreateTrunc(high, low->getType());
+  Value *distance = builder.CreateSub(high, builder.CreateTrunc(low, high->getType()));
+  if (hasBuffer && distance->getType()->isIntegerTy(64))
+    distance = builder.CreateShl(distance, 64 - 48);
+  return rewriter.freeze(builder.CreateICmpSGT(distance, Constant::getNullValue(distance->getType())));
+}
+
+} // namespace irrewrite
