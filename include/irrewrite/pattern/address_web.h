@@ -2,6 +2,7 @@
 #pragma once
 
 #include "irrewrite/pattern/index_factors.h"
+#include "irrewrite/pattern/layout.h"
 #include "irrewrite/pattern/web_facts.h"
 #include "irrewrite/pattern/web_finder.h"
 
@@ -34,6 +35,8 @@ inline GepChain resolveSource(Value &source, const DataLayout &layout) {
 
 /// Adds what a member of an address web, other than a phi or select, adds to its operand.
 inline void addMember(LinearOffset &offset, const Instruction &member, const DataLayout &layout) {
+  offset.bits = std::min(offset.bits, offsetBits(member, layout));
+  offset.add(0);
   size_t older = offset.terms.size();
   if (const auto *gep = dyn_cast<llvm::GEPOperator>(&member))
     offset.addGep(*gep, layout);
@@ -75,6 +78,7 @@ struct AddressFact {
   uint64_t stride = 0;
   bool mayWrap = false;
   bool isMerged = false; ///< A phi or select chose between offsets.
+  unsigned bits = 64;    ///< The width of the offset.
 
   /// What the address is aligned to, if its object is aligned to `start`.
   Align alignment(Align start) const { return llvm::commonAlignment(start, std::gcd(magnitude(constant), stride)); }
@@ -84,7 +88,7 @@ struct AddressFact {
       *this = objects.empty() ? other : *this;
       return !other.objects.empty();
     }
-    auto before = std::tuple(objects.size(), stride, mayWrap, isMerged);
+    auto before = std::tuple(objects.size(), stride, mayWrap, isMerged, bits);
     for (Value *object : other.objects)
       if (objects.size() <= maxObjects && !llvm::is_contained(objects, object))
         objects.push_back(object);
@@ -93,31 +97,28 @@ struct AddressFact {
     stride = std::gcd(std::gcd(stride, other.stride), distance);
     mayWrap |= other.mayWrap;
     isMerged |= other.isMerged || distance != 0;
-    return before != std::tuple(objects.size(), stride, mayWrap, isMerged);
+    // An offset that wrapped at one width and was then widened has kept only the power of two in its stride.
+    if (bits != other.bits && mayWrap)
+      stride = powerOfTwoFactor(stride);
+    bits = std::max(bits, other.bits);
+    return before != std::tuple(objects.size(), stride, mayWrap, isMerged, bits);
   }
 };
 
 /// The facts of a web with an AddressShape. It refers to `web`.
 class AddressFacts {
 public:
-  /// With `prefers32Bits`, offsets have that width unless the web itself computes with wider indices.
+  /// An offset has the index width of its pointer, or of the narrowest address space that it came through.
+  /// With `prefers32Bits`, offsets into small objects have 32 bits if all steps are `inbounds`, so that 32 bits hold
+  /// them, and if the web has no wider index.
   AddressFacts(const Web &web, const DataLayout &layout, bool prefers32Bits = false) : web(web), layout(layout) {
-    // Every object fits the narrowest address space that it is reached through.
-    const Type *checked = nullptr;
-    web.forEachUse([&](Use &use) {
-      if (isa<llvm::ConstantExpr>(*use))
-        bits = std::min(bits, resolveSource(*use, layout).offset.bits);
-      else if (std::exchange(checked, use->getType()) != use->getType())
-        bits = std::min(bits, offsetBits(*use, layout));
-    });
-    if (prefers32Bits &&
-        llvm::all_of(web.members, [&](const WebNode &member) { return hasNarrowIndices(*member.instruction); }))
-      bits = std::min(bits, 32U);
+    narrowsSmallObjects = prefers32Bits && llvm::all_of(web.members, [&](const WebNode &member) {
+                            return isNarrowStep(*member.instruction);
+                          });
   }
 
   const Web &web;
   const DataLayout &layout;
-  unsigned bits = 64; ///< The width of the web's offsets.
 
   /// `address` is a member or a source.
   AddressFact of(Value &address) const {
@@ -141,9 +142,10 @@ public:
   }
 
   GepChain source(Value &address) const {
-    GepChain chain = isa<llvm::ConstantExpr>(address) ? resolveSource(address, layout) : GepChain{&address, {}, {}};
-    chain.offset.bits = bits;
-    chain.offset.add(0);
+    GepChain chain = isa<llvm::ConstantExpr>(address) ? resolveSource(address, layout)
+                                                      : GepChain{&address, {offsetBits(address, layout), 0, {}}, {}};
+    if (narrowsSmallObjects && llvm::isInt<32>(chain.offset.constant) && isSmall(*chain.base))
+      chain.offset.bits = std::min(chain.offset.bits, 32U);
     return chain;
   }
 
@@ -154,29 +156,41 @@ private:
       facts = solveFacts<AddressFact>(
           web, [&](Value &source) { return of(source); },
           [&](const Use &use, AddressFact fact) {
-            LinearOffset offset{bits, fact.constant, {}, fact.mayWrap};
+            LinearOffset offset{fact.bits, fact.constant, {}, fact.mayWrap};
             addMember(offset, userOf(use), layout);
             return withOffset(std::move(fact), offset);
           });
     return facts;
   }
 
-  bool hasNarrowIndices(const Instruction &member) const {
+  bool isNarrowStep(const Instruction &member) const {
     LinearOffset own;
     if (const auto *gep = dyn_cast<llvm::GEPOperator>(&member))
       own.addGep(*gep, layout);
-    return llvm::isInt<28>(own.constant) && llvm::all_of(own.terms, [](const LinearOffset::Term &term) {
-             return term.index->getType()->getIntegerBitWidth() <= 32;
-           });
+    return !own.mayWrap && llvm::all_of(own.terms, [](const LinearOffset::Term &term) {
+      return term.index->getType()->getIntegerBitWidth() <= 32;
+    });
+  }
+
+  bool isSmall(const Value &object) const {
+    if (!isa<AllocaInst, GlobalVariable>(object))
+      return false;
+    auto [known, isNew] = areSmall.try_emplace(&object);
+    if (isNew)
+      known->second = llvm::isUInt<28>(objectSize(object, layout).value_or(UINT64_MAX));
+    return known->second;
   }
 
   static AddressFact withOffset(AddressFact fact, const LinearOffset &offset) {
     fact.constant = offset.constant;
     fact.stride = std::gcd(fact.stride, offset.commonStride());
     fact.mayWrap = offset.mayWrap;
+    fact.bits = offset.bits;
     return fact;
   }
 
+  bool narrowsSmallObjects = false;
+  mutable DenseMap<const Value *, bool> areSmall;
   mutable std::vector<AddressFact> facts;
   mutable std::optional<llvm::DenseSet<const Value *>> mergeInputs;
 };

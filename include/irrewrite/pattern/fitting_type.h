@@ -4,6 +4,8 @@
 #include "irrewrite/pattern/gep_chain.h"
 #include "irrewrite/pattern/layout.h"
 
+#include <llvm/ADT/SmallPtrSet.h>
+
 #include <map>
 
 namespace irrewrite {
@@ -21,13 +23,16 @@ public:
   }
 
   /// For a buffer its element, and otherwise the whole object. Only with `mayPad` can it have padding, which is
-  /// then that of every access.
-  Type *get(bool mayPad) {
+  /// then that of every access. With `prefersUnit`, accesses of several types give one scalar and not a record.
+  Type *get(bool mayPad, bool prefersUnit) {
     if (size)
       period = std::gcd(period, *size);
     Type *element = uniformElement();
-    if (!element || (!mayPad && hasPadding(element, layout)))
-      element = recordOfCuts();
+    if (!element || (!mayPad && hasPadding(element, layout))) {
+      makeCuts();
+      element = prefersUnit ? unitOfCuts() : nullptr;
+      element = element ? element : recordOfCuts();
+    }
     return size ? ArrayType::get(element, *size / allocSize(element, layout)) : element;
   }
 
@@ -48,7 +53,7 @@ private:
   }
 
   /// Cuts one period at the edges of all scalars that are accessed.
-  Type *recordOfCuts() {
+  void makeCuts() {
     if (period == 0) {
       int64_t low = 0;
       int64_t high = 1;
@@ -70,7 +75,24 @@ private:
                 lane ? lane : whole);
         });
     }
+  }
 
+  /// The widest scalar that no cut goes through, or null if a pointer is accessed, which no scalar can stand for.
+  Type *unitOfCuts() const {
+    uint64_t unit = period;
+    uint64_t widest = 4;
+    llvm::SmallPtrSet<Type *, 4> scalars;
+    for (auto [begin, wanted] : cuts) {
+      unit = std::gcd(unit, begin);
+      if (wanted && !isPlainBits(wanted))
+        return nullptr;
+      if (wanted && scalars.insert(wanted).second && storeSize(wanted, layout) == 8)
+        widest = 8;
+    }
+    return fieldFor(0, std::gcd(unit, widest), scalars.size() == 1 ? *scalars.begin() : nullptr, widest);
+  }
+
+  Type *recordOfCuts() const {
     std::vector<Type *> fields;
     for (auto next = cuts.begin(); next != cuts.end();) {
       auto [begin, wanted] = *next++;
@@ -91,10 +113,10 @@ private:
     cuts.try_emplace(floorMod(begin + static_cast<int64_t>(length), period), nullptr);
   }
 
-  Type *fieldFor(uint64_t begin, uint64_t length, Type *wanted) const {
+  Type *fieldFor(uint64_t begin, uint64_t length, Type *wanted, uint64_t widest = 4) const {
     if (wanted && layout.getTypeSizeInBits(wanted) == 8 * length && allocSize(wanted, layout) == length)
       return wanted;
-    uint64_t unit = std::gcd<uint64_t>(std::gcd(begin, length), 4);
+    uint64_t unit = std::gcd(std::gcd(begin, length), widest);
     Type *integer = IntegerType::get(context, 8 * unit);
     return unit == length ? integer : ArrayType::get(integer, length / unit);
   }

@@ -1,8 +1,8 @@
 // From a byte offset to a path of indices through a type.
 #pragma once
 
-#include "irrewrite/pattern/address_web.h"
 #include "irrewrite/pattern/layout.h"
+#include "irrewrite/pattern/offset_set.h"
 
 namespace irrewrite {
 
@@ -10,6 +10,9 @@ namespace irrewrite {
 struct Pointee {
   Type *type = nullptr;
   bool isBuffer = false;
+
+  /// Whether a path starts with an index, which may point to the object's end or further.
+  bool isSequence() const { return isBuffer || type->isArrayTy(); }
 };
 
 /// A field's number for each struct on the way, and `anyElement` for each array or vector.
@@ -28,102 +31,63 @@ inline Type *elementOf(Type *sequence) {
   return sequence->isArrayTy() ? sequence->getArrayElementType() : sequence->getScalarType();
 }
 
-/// Walks down a type to the part that holds the byte at `constant` plus an unknown multiple of `stride`.
+/// Walks down a type to the part that holds a byte, for as long as that is the same part at all its possible offsets.
 class Descent {
 public:
   enum class Step { Down, Leaf, Padding, Ambiguous };
 
-  /// Asked when a run-time offset starts in an array that is a field of a struct: does it stay in that array, which
-  /// begins at `fieldOffset` and has `room` bytes left? `period` is the stride of the array around the struct, or 0.
-  using StaysInField = function_ref<bool(uint64_t fieldOffset, uint64_t room, uint64_t period)>;
-
-  Descent(Pointee object, int64_t constant, uint64_t stride, const DataLayout &layout)
-      : type(object.type), into(constant), stride(stride), layout(&layout) {
-    if (object.isBuffer) {
-      enterElement(allocSize(type, layout));
-    } else if (!type->isArrayTy() && stride) {
-      uint64_t size = allocSize(type, layout);
-      into =
-          stride >= size || static_cast<uint64_t>(into) >= size ? static_cast<int64_t>(floorMod(into, stride)) : into;
-      this->stride = stride >= size ? 0 : stride;
-    }
+  Descent(Pointee object, OffsetSet offsets, const DataLayout &layout)
+      : type(object.type), into(std::move(offsets)), layout(&layout) {
+    if (object.isBuffer)
+      enterElement(type, std::max<uint64_t>(allocSize(type, layout), 1));
   }
 
-  Type *type;      ///< The part that has been reached.
-  int64_t into;    ///< The byte's offset in it, ...
-  uint64_t stride; ///< ... plus a multiple of this.
+  Type *type;     ///< The part that has been reached.
+  OffsetSet into; ///< The byte's offsets in it.
   TypePath path;
   uint64_t alignment = 0; ///< The part's offset in the object is a multiple of this.
-  uint64_t period = 0;    ///< The stride of the innermost array on the way, or 0.
 
-  bool isAtStart() const { return into == 0 && stride == 0; }
+  bool isAtStart() const { return into.low == 0 && into.isConstant(); }
 
-  Step down(StaysInField staysInField) {
-    if (type->isArrayTy() && elementStride(type, *layout) != 0) {
-      type = type->getArrayElementType();
-      enterElement(allocSize(type, *layout));
-      return Step::Down;
-    }
-    uint64_t size = storeSize(type, *layout);
-    if (static_cast<uint64_t>(into) >= size)
-      return Step::Padding;
+  /// Whether the part is the whole object, or an element of its outermost array.
+  bool isOutermost() const { return path.empty() || (path.size() == 1 && path[0] == anyElement); }
+
+  Step down() {
+    uint64_t stride = type->isArrayTy() || type->isVectorTy() ? elementStride(type, *layout) : 0;
+    bool isOwnArray = path.empty() && type->isArrayTy() && stride;
+    if (!isOwnArray && !into.liesBelow(storeSize(type, *layout)))
+      return outside();
     if (auto *record = dyn_cast<StructType>(type))
-      return enterField(*record, staysInField);
-    if (stride && size != allocSize(type, *layout) && !(type->isVectorTy() && staysInField(0, size - into, period)))
-      return Step::Ambiguous;
-    if (uint64_t lane = type->isVectorTy() ? elementStride(type, *layout) : 0) {
-      type = type->getScalarType();
-      enterElement(lane);
-      return Step::Down;
-    }
-    return Step::Leaf;
+      return enterField(*record);
+    if (!stride)
+      return Step::Leaf;
+    enterElement(elementOf(type), stride);
+    return Step::Down;
   }
 
 private:
-  void enterElement(uint64_t size) {
+  Step outside() const { return into.isConstant() ? Step::Padding : Step::Ambiguous; }
+
+  void enterElement(Type *element, uint64_t size) {
+    type = element;
     path.push_back(anyElement);
-    period = size;
     alignment = std::gcd(alignment, size);
-    into = static_cast<int64_t>(floorMod(into, std::max<uint64_t>(size, 1)));
-    stride = size == 0 || stride % size == 0 ? 0 : std::gcd(stride, size);
+    into.reduce(size);
   }
 
-  Step enterField(StructType &record, StaysInField staysInField) {
-    unsigned index = layout->getStructLayout(&record)->getElementContainingOffset(into);
+  Step enterField(StructType &record) {
+    unsigned index = layout->getStructLayout(&record)->getElementContainingOffset(into.low);
     Piece field = childOf(&record, index, *layout);
-    uint64_t size = allocSize(field.type, *layout);
-    uint64_t rest = into - field.offset;
-    if (rest >= size)
-      return Step::Padding;
-    bool canRange = field.type->isAggregateType() || field.type->isVectorTy();
-    if (stride && size != allocSize(&record, *layout) && !(canRange && staysInField(field.offset, size - rest, period)))
-      return Step::Ambiguous;
+    if (!into.liesBelow(field.offset + allocSize(field.type, *layout)))
+      return outside();
+    type = field.type;
     path.push_back(index);
     alignment = std::gcd(alignment, field.offset);
-    type = field.type;
-    into = static_cast<int64_t>(rest);
+    into.add(0 - field.offset);
     return Step::Down;
   }
 
   const DataLayout *layout;
 };
-
-/// The most that the terms of `offset` can add, leaving out those that step by whole `period`s. Nothing if one can be
-/// negative, or is not known to be small.
-inline std::optional<uint64_t> spanOfTerms(const LinearOffset &offset, uint64_t period) {
-  uint64_t span = 0;
-  for (const LinearOffset::Term &term : offset.terms) {
-    if (period && term.stride % period == 0)
-      continue;
-    llvm::ConstantRange range = llvm::computeConstantRange(term.index, /*ForSigned=*/true);
-    if (const auto *instruction = dyn_cast<Instruction>(term.index))
-      range = range.intersectWith(llvm::ConstantRange::fromKnownBits(
-          llvm::computeKnownBits(instruction, instruction->getModule()->getDataLayout()), /*IsSigned=*/true));
-    if (!range.isAllNonNegative() || range.getUnsignedMax().uge(1U << 30) || term.stride >> 30)
-      return std::nullopt;
-    span += range.getUnsignedMax().getZExtValue() * term.stride;
-  }
-  return span;
-}
 
 } // namespace irrewrite

@@ -33,6 +33,13 @@ inline Value *divideUnsigned(Value *value, uint64_t divisor, Builder &builder) {
   return builder.CreateUDiv(value, ConstantInt::get(value->getType(), divisor));
 }
 
+/// It rounds down only if `divisor` is a power of two. Otherwise `value` must be a multiple of it.
+inline Value *divideSigned(Value *value, uint64_t divisor, Builder &builder) {
+  if (llvm::isPowerOf2_64(divisor))
+    return divisor == 1 ? value : builder.CreateAShr(value, llvm::Log2_64(divisor));
+  return builder.CreateSDiv(value, ConstantInt::get(value->getType(), divisor));
+}
+
 /// Whether the sum may really pass the offset's width, given the sizes that its indices can have.
 inline bool canWrap(const LinearOffset &offset, const DataLayout &layout) {
   unsigned room = offset.bits - llvm::Log2_64_Ceil(offset.terms.size() + 1);
@@ -75,7 +82,8 @@ public:
 
   /// A merge holds `(offset - constant) / stride` of its fact.
   Type *type(Instruction &merge) override {
-    return facts.of(merge).stride ? IntegerType::get(merge.getContext(), facts.bits) : nullptr;
+    AddressFact fact = facts.of(merge);
+    return fact.stride ? IntegerType::get(merge.getContext(), fact.bits) : nullptr;
   }
 
   LinearOffset enter(Value &source, Rewriter & /*rewriter*/) override { return facts.source(source).offset; }
@@ -97,7 +105,14 @@ public:
 
   Value *toMerge(const LinearOffset &offset, Instruction &merge, Rewriter &rewriter) override {
     AddressFact fact = facts.of(merge);
-    LinearOffset varying{offset.bits, 0, offset.terms};
+    if (offset.bits < fact.bits && !offset.isConstant()) {
+      Builder &builder = rewriter.builder();
+      Value *bytes = builder.CreateSExt(inUnits(offset, 1, builder), builder.getIntNTy(fact.bits));
+      LinearOffset widened{fact.bits, 0, {{bytes, 1}}};
+      widened.add(0 - static_cast<uint64_t>(fact.constant));
+      return divideSigned(inUnits(widened, 1, builder), fact.stride, builder);
+    }
+    LinearOffset varying{fact.bits, 0, offset.terms};
     // The difference may not fit 64 bits as a signed number, but it is a multiple of the stride.
     uint64_t difference = static_cast<uint64_t>(offset.constant) - static_cast<uint64_t>(fact.constant);
     for (LinearOffset::Term &term : varying.terms)
@@ -108,7 +123,7 @@ public:
 
   LinearOffset fromMerge(Value *merged, Instruction &merge) override {
     AddressFact fact = facts.of(merge);
-    LinearOffset offset{facts.bits, fact.constant, {}, fact.mayWrap};
+    LinearOffset offset{fact.bits, fact.constant, {}, fact.mayWrap};
     if (merged)
       offset.terms.push_back({merged, fact.stride});
     return offset;
@@ -121,8 +136,10 @@ public:
 
 protected:
   /// Compares two addresses in one object. Their offsets may be negative, so `ult` becomes `slt`.
-  static Value *compare(const llvm::ICmpInst &old, const LinearOffset &left, const LinearOffset &right,
-                        Builder &builder) {
+  static Value *compare(const llvm::ICmpInst &old, LinearOffset left, LinearOffset right, Builder &builder) {
+    left.bits = right.bits = std::min(left.bits, right.bits);
+    left.add(0);
+    right.add(0);
     uint64_t unit = std::gcd(std::gcd(left.commonStride(), magnitude(left.constant)),
                              std::gcd(right.commonStride(), magnitude(right.constant)));
     if (unit == 0 || left.mayWrap || right.mayWrap)

@@ -16,7 +16,7 @@
 
 namespace irrewrite {
 
-using TypedPlan = std::variant<Preparation, AddressRewrite, GlobalRetyping>;
+using TypedPlan = std::variant<Preparation, AddressRewrite, Retyping>;
 
 class TypedAccess final : public ModuleRule<TypedPlan> {
 public:
@@ -47,7 +47,8 @@ public:
   }
 
   llvm::json::Object output(Context &context) const override {
-    return llvm::json::Object{{"inferred", llvm::json::Array(context.state<llvm::json::Array>(this))}};
+    return llvm::json::Object{{"inferred", llvm::json::Array(context.state<llvm::json::Array>(this))},
+                              {"retyped", retypedBuffers(context.module())}};
   }
 
 private:
@@ -78,9 +79,14 @@ private:
       matches.insert(matches.end(), work.refusals.begin(), work.refusals.end());
     }
     size_t refusals = matches.size();
-    for (FunctionWork &work : works)
+    // Inlining can change the types that a loop was planned for, so loops wait until it is done.
+    bool inlines = llvm::any_of(works, [](const FunctionWork &work) { return !work.preparation.calls.empty(); });
+    for (FunctionWork &work : works) {
+      if (inlines)
+        work.preparation.loops.clear();
       if (!work.preparation.empty())
         matches.emplace_back(std::move(work.preparation));
+    }
     if (matches.size() > refusals) {
       matches.push_back(Match<TypedPlan>::again());
       return matches;
@@ -89,7 +95,7 @@ private:
     for (FunctionWork &work : works)
       if (work.needsRewrite)
         matches.emplace_back(std::move(work.rewrite));
-    if (GlobalRetyping retyping(*planner, held); matches.size() > refusals && !retyping.globals.empty())
+    if (Retyping retyping(*planner, held); !retyping.objects.empty())
       matches.emplace_back(std::move(retyping));
     return matches;
   }
@@ -105,6 +111,19 @@ private:
                                                 {"missing", jsonText(name)},
                                                 {"type", jsonText(toText(types.of(argument).type))}});
     return inferred;
+  }
+
+  /// The buffers that the host must declare with another type than their metadata names, also from an earlier run.
+  static llvm::json::Array retypedBuffers(const Module &module) {
+    llvm::json::Array retyped;
+    for (const Function &function : module)
+      for (const Argument &argument : function.args())
+        if (Type *type = notedType(argument))
+          retyped.push_back(llvm::json::Object{{"function", jsonText(function.getName())},
+                                               {"argument", argument.getArgNo()},
+                                               {"declared", jsonText(openClPointee(argument).name)},
+                                               {"type", jsonText(toText(type))}});
+    return retyped;
   }
 
   TypedAccessOptions options;

@@ -5,14 +5,7 @@
 @keep = external global %struct.Particle
 
 ; CHECK-LABEL: define void @returns_four_floats(
-; CHECK-NEXT: store float %x, ptr %result
-; CHECK-NEXT: getelementptr inbounds float, ptr %result, i32 1
-; CHECK-NEXT: store float
-; CHECK-NEXT: getelementptr inbounds float, ptr %result, i32 2
-; CHECK-NEXT: store float
-; CHECK-NEXT: getelementptr inbounds float, ptr %result, i32 3
-; CHECK-NEXT: store float
-; CHECK-NEXT: ret void
+; CHECK-COUNT-4: getelementptr inbounds { float, float, float, float }, ptr %result, i32 0, i32 {{[0-3]}}
 define void @returns_four_floats(ptr sret({ float, float, float, float }) %result, float %x) {
   store float %x, ptr %result
   %b = getelementptr inbounds i8, ptr %result, i32 4
@@ -25,10 +18,12 @@ define void @returns_four_floats(ptr sret({ float, float, float, float }) %resul
 }
 
 ; CHECK-LABEL: define float @from_metadata(
-; CHECK: getelementptr inbounds %struct.Particle, ptr addrspace(1) %all, i32 {{.*}}, i32 1, i32
+; CHECK-NOT: irrewrite.retyped
+; CHECK: getelementptr %struct.Particle, ptr addrspace(1) %all, i32 %i, i32 1, i32 %j
 ; CHECK: getelementptr inbounds <4 x float>, ptr addrspace(1) %rows, i32 0, i32 0
 ; CHECK: call void @declared(ptr addrspace(1) %{{[0-9]+}})
-define float @from_metadata(ptr addrspace(1) %all, ptr addrspace(1) %rows, i32 %i, i32 %j) !kernel_arg_type !{!"Particle*", !"float4*", !"int", !"int"} {
+define float @from_metadata(ptr addrspace(1) %all, ptr addrspace(1) %rows, i32 %i, i32 %any) !kernel_arg_type !{!"Particle*", !"float4*", !"int", !"int"} {
+  %j = and i32 %any, 3
   %one = getelementptr inbounds [20 x i8], ptr addrspace(1) %all, i32 %i
   %field = getelementptr inbounds i8, ptr addrspace(1) %one, i32 4
   %p = getelementptr inbounds [4 x i8], ptr addrspace(1) %field, i32 %j

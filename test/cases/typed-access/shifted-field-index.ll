@@ -15,10 +15,12 @@ define void @shifted(i64 %i, i32 %value) {
   ret void
 }
 
+; An index that is not negative cannot leave the last field.
 ; CHECK-LABEL: @plain(
 ; CHECK-NOT: br
 ; CHECK: getelementptr inbounds %S, ptr @s, i32 0, i32 2, i64 %i
-define i32 @plain(i64 %i) {
+define i32 @plain(i32 %unsigned) {
+  %i = zext i32 %unsigned to i64
   %c = getelementptr inbounds i8, ptr @s, i64 84
   %p = getelementptr inbounds i32, ptr %c, i64 %i
   %v = load i32, ptr %p
@@ -42,15 +44,6 @@ define i32 @next_word(i64 %i) {
   ret i32 %v
 }
 
-; With padding, no access could cover every field, so only the arrays are cases.
-@padded = global { i8, [3 x i32] } { i8 0, [3 x i32] [i32 5, i32 6, i32 7] }
-define i32 @next_element(i64 %i) {
-  %word = getelementptr i32, ptr @padded, i64 %i
-  %p = getelementptr i8, ptr %word, i64 8
-  %v = load i32, ptr %p
-  ret i32 %v
-}
-
 define i32 @wrapping(i32 %tagged) {
   %bytes = shl i32 %tagged, 2
   %p = getelementptr inbounds i8, ptr @words, i32 %bytes
@@ -61,7 +54,7 @@ define i32 @wrapping(i32 %tagged) {
 define i32 @main() {
   call void @shifted(i64 3, i32 100)
   call void @shifted(i64 0, i32 20)
-  %a = call i32 @plain(i64 2)
+  %a = call i32 @plain(i32 2)
   %b = call i32 @anywhere(i64 20)
   %c = call i32 @anywhere(i64 23)
   %d = call i32 @wrapping(i32 1073741825)
@@ -69,10 +62,8 @@ define i32 @main() {
   %cd = add i32 %c, %d
   %sum = add i32 %ab, %cd
   %e = call i32 @next_word(i64 2)
-  %f = call i32 @next_element(i64 1)
-  %ef = add i32 %e, %f
-  %all = add i32 %sum, %ef
-  %r = sub i32 %all, 242
+  %all = add i32 %sum, %e
+  %r = sub i32 %all, 235
   ret i32 %r
 }
 

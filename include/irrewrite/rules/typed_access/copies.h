@@ -82,9 +82,31 @@ inline Result<BlockPlan> planTypedLoop(ArrayRef<TypedUse> sides, const ObjectTyp
     entries.push_back({IntegerType::get(to.user().getContext(), 8 * bytes), Align(bytes)});
   Result<BlockPlan> plan =
       planBlockOperation(*asBlockOperation(to.user()), AccessTypes(entries, layout), align, /*unroll=*/1, layout);
+  if (Objection objection = checkDirection(*asBlockOperation(to.user())))
+    return Failure{*objection};
   if (plan)
     plan->comparesPointers = true;
   return plan;
+}
+
+/// The uses that one `side` of a block operation becomes under `plan`.
+inline std::vector<TypedUse> usesInLoop(const TypedUse &side, const BlockPlan &plan, const DataLayout &layout) {
+  std::vector<TypedUse> uses;
+  auto add = [&](Piece piece, uint64_t stride) {
+    TypedUse &access =
+        uses.emplace_back(TypedUse{side.use, side.writes() ? TypedUse::Kind::Store : TypedUse::Kind::Load, side.fact,
+                                   piece.type, storeSize(piece.type, layout)});
+    access.align = llvm::commonAlignment(side.align, std::gcd(piece.offset, stride));
+    access.fact.constant = static_cast<int64_t>(static_cast<uint64_t>(side.fact.constant) + piece.offset);
+    access.fact.stride = std::gcd(side.fact.stride, stride);
+    access.fact.mayWrap |= stride != 0;
+  };
+  for (Type *repeated : {plan.chunk, plan.grain})
+    if (repeated)
+      add({0, repeated}, storeSize(repeated, layout));
+  for (Piece piece : plan.tail)
+    add(piece, 0);
+  return uses;
 }
 
 } // namespace irrewrite

@@ -1,19 +1,33 @@
 // Maps one use of an address onto the leaves of its object's type, or says why that type does not fit it.
 #pragma once
 
-#include "irrewrite/rules/typed_access/uses.h"
-
-#include <llvm/Support/SaveAndRestore.h>
+#include "irrewrite/rules/typed_access/use_offsets.h"
 
 namespace irrewrite {
 
 struct TypedObject {
   Value *value;
   Pointee pointee;
-  Align align;            ///< What its start is taken to be aligned to.
+  Align align;            ///< What its start is known to be aligned to.
   bool isPrivate = false; ///< No other thread sees it.
+  /// Where one byte of a field is accessed, the whole field may be. A buffer of five bytes has no whole second word.
+  bool hasWholeFields = false;
   bool isOurs = false;    ///< The rule may choose its type.
   bool hasLayout = false; ///< It has a type, and checkLayout has nothing against that.
+};
+
+/// What a callee needs of the address that it is passed.
+struct Wanted {
+  Type *type = nullptr;
+  /// How far past the address it reaches by constant offsets, or nothing if it indexes the address as a buffer.
+  std::optional<uint64_t> reach = 0;
+
+  /// Whether the callee's own paths stay in range if it is passed `part`.
+  bool staysIn(const Descent &part, const DataLayout &layout) const {
+    return part.isOutermost() || staysIn(part.type, layout);
+  }
+
+  bool staysIn(Type *part, const DataLayout &layout) const { return reach && *reach <= allocSize(part, layout); }
 };
 
 /// Pointers and other scalars that integers cannot stand for, with their offsets.
@@ -36,95 +50,58 @@ class UseFitter {
 public:
   using Cases = Result<SmallVector<TypedCase, 0>>;
 
-  UseFitter(const TypedUse &use, const TypedObject &object, const DataLayout &layout)
-      : use(use), object(object), layout(layout), where(congruence(use, object)) {}
+  UseFitter(const TypedUse &use, const TypedObject &object, const DataLayout &layout, Wanted wanted = {})
+      : use(use), object(object), layout(layout), wanted(wanted), sought(wanted.type ? wanted.type : use.type) {}
 
-  /// The offset of `use`. An aligned access in an aligned object says more than byte arithmetic does.
-  static Congruence congruence(const TypedUse &use, const TypedObject &object) {
-    uint64_t aligned = std::min(use.align, object.align).value();
-    uint64_t stride = use.fact.stride;
-    // A path through an array wraps as the offset did. With no array at the root, only the offset's value counts.
-    if (use.fact.mayWrap && object.pointee.type && !object.pointee.isBuffer && !object.pointee.type->isArrayTy())
-      stride = powerOfTwoFactor(stride);
-    if (stride == 0 || stride % aligned == 0)
-      return {use.fact.constant, stride};
-    return {floorMod(use.fact.constant, aligned) == 0 ? use.fact.constant : 0, aligned};
-  }
-
-  /// `wanted` is the type that a call needs the address of.
-  Cases fit(Type *wanted = nullptr) {
+  /// One case if a path can be proved. In a fixed type, a few cases may choose among the fields at run time.
+  Cases fit(bool trustsFields = false) {
     Type *type = object.pointee.type;
     if (!object.hasLayout)
       return Failure{type ? *checkLayout(type) : "nothing gives its object a type"};
     if (Objection objection = use.type ? checkSplittable(use.type, layout) : std::nullopt)
       return Failure{*objection};
-    sought = wanted ? wanted : use.type;
-    // A type that we may choose is never taken on trust.
-    Cases cases = fitOne(object.isOurs ? Trust::Proven : Trust::InnerField);
-    if (cases || !isAmbiguous || object.isOurs)
+    // Strides settle most uses, and cost far less than the ranges of indices.
+    UseOffsets offsets(use, object.pointee, object.align, layout);
+    Cases cases = fitOne(offsets.byStrides());
+    if (cases || use.fact.stride == 0)
       return cases;
-    Cases each = fitEachField(Fields::All, cases.failure());
-    if (each)
-      return each;
-    if (Cases arrays = fitEachField(Fields::Arrays, each.failure()))
-      return arrays;
-    cases = fitOne(Trust::AnyField);
-    return cases || !isAmbiguous ? cases : each;
+    OffsetSet bounded = offsets.byRanges();
+    cases = fitOne(bounded);
+    if (cases || !isAmbiguous)
+      return cases;
+    if (std::optional<OffsetSet> trusted = trustsFields ? offsets.inStartingArray() : std::nullopt)
+      if (Cases inArray = fitOne(*trusted))
+        return inArray;
+    // An address that is only computed would need a select of pointers.
+    return object.isOurs || !use.isAccess() ? cases : fitEachField(bounded, cases.failure());
   }
 
-  /// The parts of the object that start at this use's address, outermost first.
-  SmallVector<Descent, 4> partsStartingHere() {
-    trust = Trust::AnyField;
-    SmallVector<Descent, 4> parts;
+  /// The parts of the object that start at this use's address and can be passed to the callee, outermost first.
+  SmallVector<Type *, 4> partsToPass() const {
+    SmallVector<Type *, 4> parts;
     if (!object.hasLayout)
       return parts;
-    Descent descent(object.pointee, where.residue, where.modulus, layout);
+    Descent descent(object.pointee, UseOffsets(use, object.pointee, object.align, layout).byRanges(), layout);
     do
-      if (descent.isAtStart())
-        parts.push_back(descent);
-    while (down(descent) == Descent::Step::Down);
+      if (descent.isAtStart() && wanted.staysIn(descent, layout))
+        parts.push_back(descent.type);
+    while (descent.down() == Descent::Step::Down);
     return parts;
   }
 
 private:
-  /// When a run-time offset that starts in an array field is taken to stay there, as its typed spelling would say.
-  enum class Trust { Proven, InnerField, AnyField };
-
-  /// Which fields a run-time offset is taken to choose from.
-  enum class Fields { All, Arrays };
-
   static constexpr uint64_t maxCases = 16;
-  static constexpr unsigned maxFieldsTried = 1024;
+  static constexpr const char *choosesField = "a run-time offset chooses between different fields";
 
   Descent::Step down(Descent &descent) {
-    Descent::Step step = descent.down([&](uint64_t fieldOffset, uint64_t room, uint64_t period) {
-      return descent.path.size() < testedSteps || (!use.fact.isMerged && staysInField(fieldOffset, room, period));
-    });
+    Descent::Step step = descent.down();
     isAmbiguous |= step == Descent::Step::Ambiguous;
     return step;
   }
 
-  bool staysInField(uint64_t fieldOffset, uint64_t room, uint64_t period) const {
-    GepChain chain = gepChain(**use.use, layout, isWithinReach);
-    if ((trust == Trust::AnyField || (trust == Trust::InnerField && fieldOffset != 0)) && !mayStartEarly(chain))
-      return true;
-    std::optional<uint64_t> span = chain.base == object.value ? spanOfTerms(chain.offset, period) : std::nullopt;
-    return span && *span < room;
-  }
-
-  /// The optimiser turns `s->c[i - 1]` into an address that starts in the field before `c`, and drops `inbounds`.
-  bool mayStartEarly(const GepChain &chain) const {
-    return use.fact.mayWrap || llvm::any_of(chain.links, [&](const llvm::User *link) {
-             LinearOffset own;
-             return isa<llvm::GEPOperator>(link) && own.addGep(*cast<llvm::GEPOperator>(link), layout) &&
-                    own.constant < 0;
-           });
-  }
-
-  Cases fitOne(Trust level) {
-    trust = level;
+  Cases fitOne(const OffsetSet &offsets) {
     isAmbiguous = false;
-    Result<TypedCase> only = fitAt(where, {object.value});
+    Result<TypedCase> only = fitAt(offsets, {object.value});
     if (!only)
       return only.failure();
     SmallVector<TypedCase, 0> cases;
@@ -132,84 +109,76 @@ private:
     return cases;
   }
 
-  /// An array or a vector among the fields of an element.
-  struct ArrayField {
-    uint64_t end;
-    size_t steps; ///< From the object down into it.
-  };
-
-  std::optional<ArrayField> arrayFieldAt(uint64_t offset, const Type *element) const {
-    Descent descent(object.pointee, static_cast<int64_t>(offset), 0, layout);
-    for (bool isInside = descent.type == element; !isInside || descent.type->isStructTy();
-         isInside |= descent.type == element)
-      if (descent.down(nullptr) != Descent::Step::Down)
-        return std::nullopt;
-    if (!descent.type->isArrayTy() && !descent.type->isVectorTy())
-      return std::nullopt;
-    return ArrayField{offset - descent.into + storeSize(descent.type, layout), descent.path.size() + 1};
+  /// The case for the offsets from `first` to `last` in each `element`.
+  Result<TypedCase> fitRange(Type *element, uint64_t first, uint64_t last, uint64_t stride) {
+    uint64_t period = allocSize(element, layout);
+    OffsetSet offsets{static_cast<int64_t>(first)};
+    offsets.addStep(stride, last - first);
+    if (object.pointee.isSequence())
+      offsets.addStep(period);
+    return fitAt(offsets, {object.value, period, first, last});
   }
 
-  /// The case for all offsets from `first` on that stay in one array field, if there are several and they fit.
-  std::optional<TypedCase> fitArrayField(uint64_t first, uint64_t stride, Type *element) {
-    std::optional<ArrayField> field = arrayFieldAt(first, element);
-    uint64_t size = std::max<uint64_t>(use.size, 1);
-    if (!field || first + stride + size > field->end)
-      return std::nullopt;
-    uint64_t last = first + (field->end - size - first) / stride * stride;
-    llvm::SaveAndRestore tested(testedSteps, field->steps);
-    Result<TypedCase> found =
-        fitAt({static_cast<int64_t>(first), stride}, {object.value, allocSize(element, layout), first, last});
-    return found ? std::optional(std::move(*found)) : std::nullopt;
+  /// The last offset at which the access still lies in the array or vector field of `element` that holds `offset`.
+  uint64_t lastInArrayField(Type *element, uint64_t offset) const {
+    Descent descent({element}, {static_cast<int64_t>(offset)}, layout);
+    while (descent.type->isStructTy())
+      if (descent.down() != Descent::Step::Down)
+        return offset;
+    uint64_t end = descent.into.low + std::max<uint64_t>(use.size, 1);
+    uint64_t size = storeSize(descent.type, layout);
+    bool isSequence = descent.type->isArrayTy() || descent.type->isVectorTy();
+    return isSequence && end <= size ? offset + (size - end) : offset;
   }
 
-  /// A run-time offset that chooses between a few fields becomes one case for each. Only one that starts inside an
-  /// array field, past the element's first byte, can be taken for an index into some array.
-  Cases fitEachField(Fields fields, const Failure &tooMany) {
+  /// A run-time offset that chooses between a few fields becomes one case for each.
+  Cases fitEachField(OffsetSet offsets, const Failure &tooMany) {
     Type *element = object.pointee.type;
     while (element->isArrayTy())
       element = element->getArrayElementType();
     uint64_t period = allocSize(element, layout);
-    uint64_t start = floorMod(where.residue, period);
-    bool isIndex = fields == Fields::Arrays;
-    if (isIndex && (use.fact.isMerged || start == 0 || !arrayFieldAt(start, element)))
+    if (period && object.pointee.isSequence())
+      offsets.reduce(period);
+    if (!offsets.liesBelow(period))
       return tooMany;
-    bool repeats = object.pointee.isBuffer || element != object.pointee.type;
-    uint64_t stride = use.fact.mayWrap && !isIndex ? powerOfTwoFactor(where.modulus) : where.modulus;
-    stride = repeats ? std::gcd(stride, period) : stride;
+    uint64_t stride = std::max<uint64_t>(offsets.stride(), 1);
+    uint64_t highest = offsets.low + offsets.span();
     SmallVector<TypedCase, 0> cases;
-    uint64_t offset = floorMod(where.residue, stride);
-    for (unsigned tried = 0; offset < period && (repeats || offset + use.size <= period); offset += stride) {
-      if (cases.size() == maxCases || ++tried > maxFieldsTried)
+    for (uint64_t first = offsets.low; first <= highest; first = cases.back().last + stride) {
+      if (cases.size() == maxCases)
         return tooMany;
-      if (std::optional<TypedCase> range = fitArrayField(offset, stride, element)) {
-        range->coversAllFields = !isIndex;
-        offset = cases.emplace_back(std::move(*range)).last;
-      } else if (!isIndex || arrayFieldAt(offset, element)) {
-        Result<TypedCase> one =
-            fitAt({static_cast<int64_t>(offset), repeats ? period : 0}, {object.value, period, offset, offset});
-        if (!one)
-          return one.failure();
-        cases.push_back(std::move(*one));
-      }
+      uint64_t last = first + (std::min(highest, lastInArrayField(element, first)) - first) / stride * stride;
+      Result<TypedCase> one = fitRange(element, first, last, stride);
+      if (!one && last != first)
+        one = fitRange(element, first, first, stride);
+      if (!one)
+        return Failure{std::string(choosesField) + ", and at one of them " + one.error()};
+      cases.push_back(std::move(*one));
     }
-    return cases.empty() ? Cases(tooMany) : cases;
+    return cases;
   }
 
-  Result<TypedCase> fitAt(Congruence at, TypedCase found) {
-    Descent descent(object.pointee, at.residue, at.modulus, layout);
+  Result<TypedCase> fitAt(const OffsetSet &at, TypedCase found) {
+    Descent descent(object.pointee, at, layout);
     auto isSought = [&] {
       return sought ? descent.type == sought : !use.isBlock() && !descent.type->isAggregateType();
     };
-    while (!(descent.isAtStart() && isSought()))
-      if (down(descent) != Descent::Step::Down)
-        return use.isAccess() ? fitCells(at, std::move(found))
-                              : misfit("no " + (sought ? toText(sought) : "field") + " starts at this address");
+    while (!(descent.isAtStart() && isSought())) {
+      if (down(descent) == Descent::Step::Down)
+        continue;
+      if (use.isAccess())
+        return fitCells(at, std::move(found));
+      return misfit(isAmbiguous ? choosesField
+                                : "no " + (sought ? toText(sought) : "field") + " starts at this address");
+    }
+    if (!wanted.staysIn(descent, layout))
+      return misfit("the callee may reach past the field that it is passed");
     found.isExact = true;
     addCell(found, {0, descent.type}, descent);
     return found;
   }
 
-  Result<TypedCase> fitCells(Congruence at, TypedCase found) {
+  Result<TypedCase> fitCells(const OffsetSet &at, TypedCase found) {
     // An aggregate's own padding is not accessed.
     SmallVector<std::pair<uint64_t, uint64_t>, 2> ranges;
     if (use.type)
@@ -231,8 +200,9 @@ private:
   }
 
   /// Finds the cell of the byte at `next`, and moves `next` past it.
-  Objection fitCell(Congruence at, uint64_t &next, TypedCase &found) {
-    Descent descent(object.pointee, at.residue + static_cast<int64_t>(next), at.modulus, layout);
+  Objection fitCell(OffsetSet at, uint64_t &next, TypedCase &found) {
+    at.add(next);
+    Descent descent(object.pointee, std::move(at), layout);
     auto isWholeVector = [&] {
       return descent.type->isVectorTy() && descent.isAtStart() && storeSize(descent.type, layout) <= use.size - next;
     };
@@ -240,7 +210,7 @@ private:
     while (step == Descent::Step::Down && !isWholeVector())
       step = down(descent);
     if (step == Descent::Step::Ambiguous)
-      return "a run-time offset chooses between different fields";
+      return choosesField;
     if (step == Descent::Step::Padding) {
       found.padding.push_back(next++);
       return use.isBlock() ? Objection() : "it covers padding";
@@ -248,10 +218,11 @@ private:
     if (!layout.typeSizeEqualsStoreSize(descent.type))
       return "it covers a field of " + toText(descent.type) + ", which does not hold whole bytes";
     uint64_t size = storeSize(descent.type, layout);
-    Cell cell{static_cast<int64_t>(next) - descent.into, descent.type};
-    if (descent.stride)
-      cell = {static_cast<int64_t>(next), descent.type,
-              std::min(use.size - next, descent.stride - floorMod(descent.into, descent.stride))};
+    Cell cell{static_cast<int64_t>(next) - descent.into.low, descent.type};
+    if (!descent.into.isConstant()) {
+      uint64_t sureRoom = size - descent.into.low - descent.into.span();
+      cell = {static_cast<int64_t>(next), descent.type, powerOfTwoBelow(std::min(use.size - next, sureRoom))};
+    }
     next = cell.begin + (cell.floatingBytes ? cell.floatingBytes : size);
     addCell(found, cell, descent);
     return std::nullopt;
@@ -279,6 +250,9 @@ private:
       return "a volatile access covers only part of a field";
     if (isPartial && use.writes() && !object.isPrivate)
       return "a store covers only part of a field, and a read-modify-write would race with other threads";
+    if (isPartial && !object.hasWholeFields)
+      return "it covers only part of a field, and the rest may lie outside the buffer unless argument_types "
+             "gives its type";
     if (!use.type)
       return isPartial && !opaqueParts(found, layout).empty() ? Objection("a pointer would be rebuilt from integers")
                                                               : std::nullopt;
@@ -297,10 +271,8 @@ private:
   const TypedUse &use;
   const TypedObject &object;
   const DataLayout &layout;
-  Congruence where;
-  Type *sought = nullptr;
-  Trust trust = Trust::Proven;
-  size_t testedSteps = 0; ///< A test at run time has settled this many steps of the path.
+  Wanted wanted;
+  Type *sought;
   bool isAmbiguous = false;
 };
 

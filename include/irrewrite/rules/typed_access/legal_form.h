@@ -2,7 +2,8 @@
 //
 // Each object has one type. Each address is the object, or a path of GEP instructions from it, each over the type that
 // its base points to, with a first index of 0 except on a buffer. Each access has exactly the type at the end of its
-// path. There are no block operations, no inttoptr, and no merges of pointers into an alloca.
+// path. There are no block operations, no inttoptr, and no merges of pointers outside storage buffers and
+// workgroup memory.
 #pragma once
 
 #include "irrewrite/rules/typed_access/object_types.h"
@@ -26,6 +27,12 @@ public:
 
   /// What is wrong with this use of an address, given that the address is what it says.
   const char *check(const Use &use) const {
+    const char *wrong = checkSpelling(use);
+    return wrong && types.hasResources && isLeftToBackEnd(use) ? nullptr : wrong;
+  }
+
+private:
+  const char *checkSpelling(const Use &use) const {
     const Instruction &user = userOf(use);
     if (isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator>(*use) && isa<Constant>(*use))
       return "an address is a constant expression";
@@ -51,7 +58,6 @@ public:
     return nullptr;
   }
 
-private:
   const char *checkGep(const llvm::GetElementPtrInst &gep) const {
     Value *base = gep.getOperand(0);
     Pointee pointee = types.claimed(*base);
@@ -77,8 +83,8 @@ private:
   const char *checkMerged(const Use &use) const {
     if (isa<llvm::ConstantData>(*use))
       return nullptr;
-    if (isa<AllocaInst>(llvm::getUnderlyingObject(use, maxGeps)))
-      return "pointers into an alloca are merged";
+    if (!canBeMerged(*llvm::getUnderlyingObject(use, maxGeps), *userOf(use).getModule()))
+      return "pointers are merged outside storage buffers and workgroup memory";
     return types.claimed(*use).type == types.claimed(userOf(use)).type ? nullptr
                                                                        : "merged pointers point to different types";
   }

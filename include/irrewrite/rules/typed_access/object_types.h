@@ -7,6 +7,8 @@
 #include "irrewrite/pattern/type_path.h"
 #include "irrewrite/rules/typed_access/opencl.h"
 #include "irrewrite/rules/typed_access/options.h"
+#include "irrewrite/rules/typed_access/retyped_note.h"
+#include "irrewrite/rules/typed_access/spirv.h"
 #include "irrewrite/support/type_text.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -20,24 +22,35 @@ inline Value *withoutSpaceCast(Value *address) {
 
 class ObjectTypes {
 public:
-  /// An argument's type comes from the options, else OpenCL's metadata, else its callers, else its uses.
+  /// Where an argument's type comes from, strongest first.
+  enum class Source {
+    Fixed,    ///< `argument_types`, or an attribute such as `byval`.
+    Metadata, ///< Our own note or OpenCL's metadata. The type can change, and the host is then told.
+    Inferred  ///< Its callers, or else its uses.
+  };
+
   ObjectTypes(Module &module, const TypedAccessOptions &options) : module(module) {
     bool isAnyOpen = false;
-    for (Function &function : module)
+    for (Function &function : module) {
+      hasResources |= function.getName().starts_with("llvm.spv.resource.");
       if (!function.isDeclaration())
         for (Argument &argument : function.args())
           if (argument.getType()->isPointerTy())
             isAnyOpen |= !state(argument, options);
+    }
     if (isAnyOpen)
       infer();
   }
 
   std::vector<Refusal> mistakes; ///< In the options.
+  bool hasResources = false;     ///< The module reaches memory through SPIR-V's handles.
 
   /// A null type if `value` is no object, or an argument that nothing gives a type.
   Pointee of(const Value &value) const {
-    if (Type *assigned = types.lookup(&value))
-      return {assigned, isa<Argument>(value)};
+    if (Type *assigned = types.lookup(&value)) {
+      const auto *argument = dyn_cast<Argument>(&value);
+      return {assigned, argument && assigned != argument->getPointeeInMemoryValueType()};
+    }
     if (const auto *variable = dyn_cast<AllocaInst>(&value))
       return {variable->getAllocatedType(), variable->isArrayAllocation()};
     if (const auto *global = dyn_cast<GlobalVariable>(&value))
@@ -49,7 +62,11 @@ public:
     return isa<AllocaInst, GlobalVariable, Argument>(value) || resourceElement(value);
   }
 
-  bool isStated(const Value &value) const { return stated.count(&value); }
+  Source sourceOf(const Argument &argument) const {
+    auto known = sources.find(&argument);
+    return known == sources.end() ? Source::Inferred : known->second;
+  }
+
   /// The name that the metadata gives an argument's type, if the module lacks that type.
   StringRef missingName(const Value &value) const { return missing.lookup(&value); }
 
@@ -85,20 +102,6 @@ public:
   }
 
 private:
-  /// The element that `llvm.spv.resource.getpointer` points to.
-  static Type *resourceElement(const Value &value) {
-    const auto *call = dyn_cast<llvm::CallInst>(&value);
-    if (!call || !call->getCalledOperand()->getName().starts_with("llvm.spv.resource.getpointer") || call->arg_empty())
-      return nullptr;
-    const auto *handle = dyn_cast<llvm::TargetExtType>(call->getArgOperand(0)->getType());
-    Type *contents = handle && handle->getNumTypeParameters() ? handle->getTypeParameter(0) : nullptr;
-    if (contents && contents->isStructTy() && call->arg_size() > 1 && isa<ConstantInt>(call->getArgOperand(1))) {
-      uint64_t field = cast<ConstantInt>(call->getArgOperand(1))->getLimitedValue();
-      return field < contents->getStructNumElements() ? contents->getStructElementType(field) : nullptr;
-    }
-    return contents && contents->isArrayTy() ? contents->getArrayElementType() : contents;
-  }
-
   void forgetMerges() {
     if (!merges.empty())
       merges = DenseMap<const Value *, Type *>();
@@ -106,30 +109,35 @@ private:
 
   /// Returns whether that settles the argument's type.
   bool state(Argument &argument, const TypedAccessOptions &options) {
-    Type *type = nullptr;
-    for (const ArgumentTypes &given : options.argumentTypes) {
-      auto text = given.types.find(argument.getArgNo());
-      if (type || text == given.types.end() || !given.functions.match(argument.getParent()->getName()))
-        continue;
-      Result<Type *> parsed = parseTypeText(text->second, module);
-      if (Objection objection = parsed ? checkLayout(*parsed) : parsed.error())
-        mistakes.push_back({&argument, "argument_types: " + *objection});
-      else
-        type = *parsed;
+    Type *type = givenType(argument, options);
+    type = type ? type : argument.getPointeeInMemoryValueType();
+    Source source = type ? Source::Fixed : Source::Metadata;
+    type = type ? type : notedType(argument);
+    if (!type) {
+      OpenClPointee openCl = openClPointee(argument);
+      type = openCl.type;
+      if (!type && !openCl.name.empty())
+        missing[&argument] = openCl.name;
     }
-    OpenClPointee openCl = type ? OpenClPointee() : openClPointee(argument);
-    type = type ? type : openCl.type ? openCl.type : argument.getParamByValType();
-    if (!type && !openCl.name.empty())
-      missing[&argument] = openCl.name;
     if (type) {
       types[&argument] = type;
-      stated.insert(&argument);
+      sources[&argument] = source;
     }
-    return type && !isThreeVector(type);
+    return type != nullptr;
   }
 
-  static bool isThreeVector(const Type *type) {
-    return isa<FixedVectorType>(type) && cast<FixedVectorType>(type)->getNumElements() == 3;
+  Type *givenType(const Argument &argument, const TypedAccessOptions &options) {
+    for (const ArgumentTypes &given : options.argumentTypes) {
+      auto text = given.types.find(argument.getArgNo());
+      if (text == given.types.end() || !given.functions.match(argument.getParent()->getName()))
+        continue;
+      Result<Type *> parsed = parseTypeText(text->second, module);
+      Objection objection = parsed ? checkLayout(*parsed) : parsed.error();
+      if (!objection)
+        return *parsed;
+      mistakes.push_back({&argument, "argument_types: " + *objection});
+    }
+    return nullptr;
   }
 
   void infer() {
@@ -142,7 +150,7 @@ private:
     for (Use *use : llvm::reverse(passed)) {
       Argument *parameter = parameterOf(*use);
       if (Type *type = claimed(*withoutSpaceCast(*use)).type;
-          type && !isStated(*parameter) && called.insert(parameter).second)
+          type && sourceOf(*parameter) == Source::Inferred && called.insert(parameter).second)
         types[parameter] = type;
     }
     forgetMerges();
@@ -180,9 +188,6 @@ private:
 
   void takeFromUse(Argument &argument, Type *shown, Instruction &user) {
     Type *&type = types[&argument];
-    // OpenCL lays three lanes out as four, and clang moves them as four.
-    if (type && isThreeVector(type) && shown == FixedVectorType::get(type->getScalarType(), 4))
-      type = shown;
     if (!type)
       type = missing.count(&argument) && isa<LoadInst, StoreInst>(user)
                  ? naturallyAligned(shown, llvm::getLoadStoreAlignment(&user))
@@ -191,7 +196,7 @@ private:
 
   Module &module;
   DenseMap<const Value *, Type *> types;
-  llvm::DenseSet<const Value *> stated;
+  DenseMap<const Value *, Source> sources;
   DenseMap<const Value *, StringRef> missing;
   mutable DenseMap<const Value *, Type *> merges;
   std::unique_ptr<CallGraph> graph;

@@ -13,9 +13,10 @@ struct PlannedObject : TypedObject {
   SmallVector<TypedUse *, 1> uses;
   SmallVector<TypedUse *, 0> callers; ///< For an argument.
   /// For an argument: how far past it the function reaches by constant offsets, or nothing if it roams.
-  std::optional<uint64_t> reach = 0;
+  std::optional<uint64_t> reach;
   Type *guessed = nullptr;   ///< For an argument: what its own uses suggest.
   Type *legalType = nullptr; ///< For an argument: its first type, if its calls and all uses from there down were legal.
+  bool isGuessed = false;    ///< For an argument: the three above are known.
   bool isRetyped = false;
 };
 
@@ -28,10 +29,11 @@ public:
     if (!object) {
       object = &all.emplace_back();
       object->value = &value;
-      // A buffer that is bound from outside starts at an aligned address.
-      object->align = isa<AllocaInst, GlobalVariable>(value) ? value.getPointerAlignment(layout) : Align(16);
-      object->isPrivate = isa<AllocaInst>(value) || (isa<Argument>(value) && cast<Argument>(value).hasByValAttr());
-      object->isOurs = isa<Argument>(value) ? !types.isStated(value) : canRetype(value);
+      const auto *argument = dyn_cast<Argument>(&value);
+      object->align = value.getPointerAlignment(layout);
+      object->isPrivate = isa<AllocaInst>(value) || (argument && argument->hasByValAttr());
+      object->isOurs = argument ? types.sourceOf(*argument) != ObjectTypes::Source::Fixed : canRetype(value);
+      object->hasWholeFields = !argument || !object->isOurs;
       readType(*object);
     }
     return *object;
@@ -50,13 +52,18 @@ public:
   /// What `use` would like its address to point to, if anything.
   Type *wantedBy(const TypedUse &use) { return use.kind == TypedUse::Kind::Call ? calleeSide(use).guessed : use.type; }
 
+  /// Whether the host learns the type of `object` from metadata.
+  bool isHostsBuffer(const PlannedObject &object) const {
+    const auto *argument = dyn_cast<Argument>(object.value);
+    return argument && types.sourceOf(*argument) == ObjectTypes::Source::Metadata;
+  }
+
   void add(TypedUse &use) {
     ArrayRef<Value *> values = use.fact.objects;
     for (Value *value : values)
       if (ObjectTypes::isObject(*value))
         of(*value).uses.push_back(&use);
-    if (use.kind == TypedUse::Kind::Call && !values.empty() &&
-        llvm::all_of(values, [](Value *value) { return ObjectTypes::isObject(*value); }))
+    if (use.kind == TypedUse::Kind::Call && !values.empty() && use.hasKnownObjects())
       calleeSide(use).callers.push_back(&use);
   }
 
@@ -72,11 +79,7 @@ public:
 
   /// A type for `object` that all its uses fit.
   Type *fittingType(const PlannedObject &object) {
-    std::optional<uint64_t> size;
-    if (const auto *variable = dyn_cast<AllocaInst>(object.value))
-      size = *variable->getAllocationSize(layout);
-    else if (const auto *global = dyn_cast<GlobalVariable>(object.value))
-      size = allocSize(global->getValueType(), layout);
+    std::optional<uint64_t> size = objectSize(*object.value, layout);
     if (size == 0U)
       return object.pointee.type;
     FittingType fitting(size, object.value->getContext(), layout);
@@ -85,28 +88,40 @@ public:
     auto uses = llvm::to_vector(llvm::make_filter_range(object.uses, isAtomic));
     bool hasAtomic = !uses.empty();
     llvm::copy_if(object.uses, std::back_inserter(uses), std::not_fn(isAtomic));
-    TypedObject array = object;
-    array.pointee = {};
     for (const TypedUse *use : uses) {
-      Congruence at = UseFitter::congruence(*use, array);
       Type *type = wantedBy(*use);
-      if (type && checkSplittable(type, layout))
+      if (use->kind == TypedUse::Kind::Marker || (type && checkSplittable(type, layout)))
         continue;
-      if (use->kind == TypedUse::Kind::Call && type && !calleeSide(*use).reach)
-        at.modulus = std::gcd(at.modulus, allocSize(type, layout));
+      OffsetSet at = UseOffsets(*use, {}, object.align, layout).byRanges();
+      uint64_t length = use->size || !type ? use->size : storeSize(type, layout);
+      if (use->isLoop()) {
+        length = loopUnit(*asBlockOperation(use->user()), layout);
+        at.addStep(length);
+      }
+      if (use->kind == TypedUse::Kind::Call && type && !Wanted{type, calleeSide(*use).reach}.staysIn(type, layout))
+        at.addStep(allocSize(type, layout));
       if (use->type && !types.missingName(*object.value).empty() && use->kind != TypedUse::Kind::Atomic)
         type = naturallyAligned(type, use->align);
-      bool mayBePartial = use->kind == TypedUse::Kind::Load || (use->kind == TypedUse::Kind::Store && object.isPrivate);
-      bool yieldsToAtomics = hasAtomic && mayBePartial && !type->isPtrOrPtrVectorTy();
-      if (use->kind != TypedUse::Kind::Marker && !use->isLoop() && !yieldsToAtomics)
-        fitting.add(at.residue, at.modulus, type, use->size || !type ? use->size : storeSize(type, layout));
+      // An access whose stride cuts through the atomic's field has no better choice, even if it is refused for that.
+      bool cutsAtomic = hasAtomic && at.stride() % std::max<uint64_t>(uses[0]->size, 1) != 0;
+      bool canBePartial = object.hasWholeFields && (!use->writes() || object.isPrivate);
+      bool mayBePartial = use->isAccess() && !isAtomic(use) && (canBePartial || cutsAtomic);
+      bool yieldsToAtomics = hasAtomic && mayBePartial && !(type && type->isPtrOrPtrVectorTy());
+      if (!yieldsToAtomics)
+        fitting.add(at.low, at.stride(), type, length);
     }
     // An initialiser has no bytes for padding, and code that we do not see may read them.
     const auto *global = dyn_cast<GlobalVariable>(object.value);
-    return fitting.get(/*mayPad=*/!global || isa<llvm::UndefValue>(global->getInitializer()));
+    return fitting.get(/*mayPad=*/!global || isa<llvm::UndefValue>(global->getInitializer()),
+                       /*prefersUnit=*/isHostsBuffer(object) && !hasAtomic);
   }
 
 private:
+  /// The bytes that a loop for `operation` can move at a time, up to its very end.
+  static uint64_t loopUnit(const llvm::MemIntrinsic &operation, const DataLayout &layout) {
+    return uint64_t{1} << std::min(llvm::computeKnownBits(operation.getLength(), layout).countMinTrailingZeros(), 2U);
+  }
+
   void readType(PlannedObject &object) const {
     object.pointee = types.of(*object.value);
     object.hasLayout = object.pointee.type && !checkLayout(object.pointee.type);

@@ -56,19 +56,18 @@ struct OpenClPointee {
   Type *type = nullptr;
 };
 
+/// The base type comes first, since a typedef may have the name of an unrelated struct.
 inline OpenClPointee openClPointee(const Argument &argument) {
-  OpenClPointee pointee;
-  for (const char *kind : {"kernel_arg_type", "kernel_arg_base_type"}) {
+  for (const char *kind : {"kernel_arg_base_type", "kernel_arg_type"}) {
     const llvm::MDNode *names = argument.getParent()->hasMetadata() ? argument.getParent()->getMetadata(kind) : nullptr;
     const auto *text = names && argument.getArgNo() < names->getNumOperands()
                            ? dyn_cast_or_null<llvm::MDString>(names->getOperand(argument.getArgNo()))
                            : nullptr;
     StringRef name = text ? text->getString().trim() : "";
-    if (pointee.type || !name.consume_back("*") || name.trim() == "void")
-      continue;
-    pointee = {pointee.name.empty() ? name.trim() : pointee.name, openClType(name, argument.getContext())};
+    if (name.consume_back("*") && name.trim() != "void")
+      return {name.trim(), openClType(name, argument.getContext())};
   }
-  return pointee;
+  return {};
 }
 
 } // namespace irrewrite

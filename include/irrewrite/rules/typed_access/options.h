@@ -16,6 +16,7 @@ struct ArgumentTypes {
 struct TypedAccessOptions {
   std::vector<unsigned> addressSpaces = {};      ///< Empty for all.
   std::vector<ArgumentTypes> argumentTypes = {}; ///< The first that names an argument counts.
+  bool trustFields = false; ///< The host's language forbids an index to leave the array field that it starts in.
 
   bool covers(const Value &value) const {
     return value.getType()->isPtrOrPtrVectorTy() &&

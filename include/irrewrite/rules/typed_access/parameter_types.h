@@ -16,59 +16,55 @@ public:
   /// Callees come first.
   void guess(Argument &argument) {
     PlannedObject &object = objects.of(argument);
-    for (const TypedUse *use : object.uses) {
-      std::optional<uint64_t> size = use->kind == TypedUse::Kind::Call ? objects.calleeSide(*use).reach : use->size;
-      bool roams = !object.reach || !size || use->isLoop() || use->fact.stride || use->fact.constant < 0;
-      object.reach = roams ? std::nullopt : std::optional(std::max(*object.reach, use->fact.constant + *size));
-    }
+    object.reach = reachOf(object);
     auto isLegal = [](const TypedUse *use) { return use->isLegal; };
     auto isLegalBelow = [&](const TypedUse *use) {
       const PlannedObject *next = use->kind == TypedUse::Kind::Call ? &objects.calleeSide(*use) : nullptr;
-      return use->isLegal && (!next || next->legalType || !next->pointee.type);
+      return use->isLegal && (!next || !next->isGuessed || next->legalType || !next->pointee.type);
     };
     if (llvm::all_of(object.uses, isLegalBelow) && llvm::all_of(object.callers, isLegal))
       object.legalType = object.pointee.type;
+    object.isGuessed = true;
     auto hasShownType = [&](const TypedUse *use) {
       Type *wanted = objects.wantedBy(*use);
       if (!wanted)
         return !use->isBlock() || !object.pointee.type->isIntegerTy(8);
-      auto cases = UseFitter(*use, object, layout).fit(wanted);
+      auto cases = UseFitter(*use, object, layout, {wanted}).fit();
       return cases && (*cases)[0].isExact;
     };
-    bool isShown = object.pointee.type && llvm::all_of(object.uses, hasShownType);
-    if (!object.isOurs || isShown || object.legalType)
+    bool isStated = types.sourceOf(argument) != ObjectTypes::Source::Inferred;
+    if (isStated || object.legalType || (object.pointee.type && llvm::all_of(object.uses, hasShownType)))
       object.guessed = object.pointee.type;
     else if (!object.uses.empty())
       object.guessed = objects.fittingType(object);
   }
 
-  /// What is legal stays so. Else the type that most callers can give, by preference one that surely holds all that the
-  /// callee reaches. Callers come first.
+  /// What is legal stays so. Else the type that most callers can give. Callers come first.
   void choose(Argument &argument) {
     PlannedObject &parameter = objects.of(argument);
-    if (parameter.callers.empty() || types.isStated(argument)) {
+    if (parameter.callers.empty() || types.sourceOf(argument) != ObjectTypes::Source::Inferred) {
       if (!parameter.isRetyped)
         objects.assign(parameter, parameter.guessed);
       return;
     }
     parameter.isOurs = false;
-    parameter.isPrivate = argument.getParent()->hasLocalLinkage() && !isAddressTaken(*argument.getParent());
-    parameter.align = Align(16);
+    learnFromCallers(parameter, argument);
+    if (parameter.isRetyped)
+      return;
     llvm::MapVector<Type *, Votes> candidates;
     bool staysLegal = parameter.legalType != nullptr;
     for (const TypedUse *call : parameter.callers)
       for (Value *value : call->fact.objects) {
+        // A recursive call passes whatever type the others give.
+        if (value == &argument)
+          continue;
         const PlannedObject &passed = objects.of(*value);
-        parameter.isPrivate &= passed.isPrivate;
-        parameter.align = call->fact.alignment(std::min(parameter.align, passed.align));
-        staysLegal = staysLegal && UseFitter(*call, passed, layout).fit(parameter.legalType);
-        for (const Descent &part : UseFitter(*call, passed, layout).partsStartingHere())
-          if (Safety safety = safetyOf(part, parameter); safety != Unsafe) {
-            Votes &votes = candidates[part.type];
-            votes.isGuessed = part.type == parameter.guessed;
-            votes.callers += 1;
-            votes.safety += safety;
-          }
+        staysLegal = staysLegal && (!passed.isRetyped || UseFitter(*call, passed, layout, {parameter.legalType}).fit());
+        for (Type *part : UseFitter(*call, passed, layout, {nullptr, parameter.reach}).partsToPass()) {
+          Votes &votes = candidates[part];
+          votes.callers += 1;
+          votes.isGuessed = part == parameter.guessed;
+        }
       }
     if (staysLegal)
       return objects.assign(parameter, parameter.legalType);
@@ -77,24 +73,46 @@ public:
   }
 
 private:
-  /// Whether indexing a part of the caller's object as a buffer stays in that part's array.
-  enum Safety : unsigned { Unsafe, OnTrust, Sure };
-
   struct Votes {
     unsigned callers = 0;
-    unsigned safety = 0;
     bool isGuessed = false;
 
     bool operator<(const Votes &other) const {
-      return std::tie(callers, safety, isGuessed) < std::tie(other.callers, other.safety, other.isGuessed);
+      return std::tie(callers, isGuessed) < std::tie(other.callers, other.isGuessed);
     }
   };
 
-  Safety safetyOf(const Descent &part, const PlannedObject &parameter) const {
-    bool isInside = parameter.reach && *parameter.reach <= allocSize(part.type, layout);
-    if (isInside || part.path.empty() || (part.path.size() == 1 && part.path[0] == anyElement))
-      return Sure;
-    return part.type->isArrayTy() || part.path.back() == anyElement ? OnTrust : Unsafe;
+  /// A callee in a cycle of calls has no reach yet, and so counts as one that roams.
+  std::optional<uint64_t> reachOf(const PlannedObject &parameter) {
+    if (std::optional<uint64_t> copied = objectSize(*parameter.value, layout))
+      return copied;
+    uint64_t reach = 0;
+    for (const TypedUse *use : parameter.uses) {
+      std::optional<uint64_t> size = use->kind == TypedUse::Kind::Call ? objects.calleeSide(*use).reach : use->size;
+      if (!size || use->isLoop() || use->fact.stride || use->fact.constant < 0)
+        return std::nullopt;
+      reach = std::max(reach, use->fact.constant + *size);
+    }
+    return reach;
+  }
+
+  /// If all calls are known, what holds for each object that they pass holds for the parameter.
+  void learnFromCallers(PlannedObject &parameter, const Argument &argument) {
+    const Function &function = *argument.getParent();
+    if (!function.hasLocalLinkage() || !function.hasNUses(parameter.callers.size()))
+      return;
+    parameter.align = Align(llvm::Value::MaximumAlignment);
+    parameter.isPrivate = true;
+    // The rest of a field may be what another argument points to.
+    parameter.hasWholeFields = !argument.hasNoAliasAttr();
+    for (const TypedUse *call : parameter.callers)
+      for (Value *value : call->fact.objects) {
+        const PlannedObject &passed = objects.of(*value);
+        parameter.align = call->fact.alignment(std::min(parameter.align, passed.align));
+        parameter.isPrivate &= passed.isPrivate;
+        parameter.hasWholeFields &= passed.hasWholeFields;
+      }
+    parameter.align = std::max(parameter.align, argument.getPointerAlignment(layout));
   }
 
   PlannedObjects &objects;

@@ -1,6 +1,7 @@
 // Fits every use of the module to its object, and gives an object another type where that is the rule's to do.
 #pragma once
 
+#include "irrewrite/rewrite/attributes.h"
 #include "irrewrite/rewrite/inlining.h"
 #include "irrewrite/rules/typed_access/copies.h"
 #include "irrewrite/rules/typed_access/parameter_types.h"
@@ -35,10 +36,11 @@ public:
 
   ObjectTypes types;
   std::deque<FunctionAddresses> functions; ///< In module order.
-  /// Allocas and globals whose type changes.
+  /// The allocas, globals and hosts' buffers whose type changes.
   llvm::MapVector<Value *, Type *> retyped;
   /// Calls whose arguments cannot be typed for their callee.
   InlineBudget inlining;
+  AttributeRepair attributes;
 
 private:
   void guessParameters(Function &function) {
@@ -56,7 +58,7 @@ private:
     for (FunctionAddresses &addresses : functions) {
       addresses.findLegalUses(LegalForm(types, options));
       for (const WebNode &sink : addresses.web.sinks)
-        fitSink(addresses.usesOf(sink));
+        fitSink(addresses.usesOf(sink), addresses);
     }
     bool changed = false;
     for (PlannedObject *object : misfits)
@@ -68,49 +70,98 @@ private:
     return changed;
   }
 
-  void fitSink(llvm::MutableArrayRef<TypedUse> uses) {
-    for (TypedUse &use : uses)
-      fit(use);
-    if (uses[0].isBlock())
+  void fitSink(llvm::MutableArrayRef<TypedUse> uses, const FunctionAddresses &addresses) {
+    for (TypedUse &use : uses) {
+      use.cases.clear();
+      use.objection = use.isLegal ? std::nullopt : checkObjects(use, addresses);
+      if (!use.objection && !use.isLoop() && needsFit(use))
+        fit(use);
+    }
+    if (uses[0].isLoop())
+      fitLoop(uses);
+    else if (uses[0].isBlock())
       copies.check(uses, [&](TypedUse &side, Value &object, const char *reason) {
         noteMisfit(side, objects.of(object),
                    std::string(reason) + ", in an object of " + toText(types.of(object).type));
       });
   }
 
+  bool needsFit(const TypedUse &use) {
+    if (!use.isLegal)
+      return use.kind != TypedUse::Kind::Marker && !use.comparesOffsets;
+    // A callee that gets new paths indexes what it is passed as a buffer, so even a legal call must have room for that.
+    if (use.kind != TypedUse::Kind::Call || !use.hasKnownObjects())
+      return false;
+    const PlannedObject &parameter = objects.calleeSide(use);
+    return parameter.isGuessed && parameter.pointee.type != parameter.legalType;
+  }
+
   void fit(TypedUse &use) {
-    use.cases.clear();
-    use.objection = use.isLegal ? std::nullopt : checkObjects(use);
-    if (use.isLegal || use.objection || use.kind == TypedUse::Kind::Marker || use.isLoop() || use.comparesOffsets)
-      return;
-    Type *wanted = use.kind == TypedUse::Kind::Call ? types.of(*parameterOf(*use.use)).type : nullptr;
+    Wanted wanted;
+    if (use.kind == TypedUse::Kind::Call && objects.calleeSide(use).pointee.type)
+      wanted = {objects.calleeSide(use).pointee.type, objects.calleeSide(use).reach};
     for (Value *value : use.fact.objects) {
       PlannedObject &object = objects.of(*value);
-      auto cases = UseFitter(use, object, layout).fit(wanted);
-      if (cases && cases->size() > 1 && !object.callers.empty() && !types.isStated(*value))
+      auto cases = UseFitter(use, object, layout, wanted).fit(options.trustFields);
+      if (!cases && use.kind == TypedUse::Kind::Call)
+        inlineOrRetype(use, object, cases.error());
+      else if (!cases)
+        noteMisfit(use, object, cases.error(),
+                   !object.isOurs && UseFitter(use, object, layout).fit(/*trustsFields=*/true));
+      else if (cases->size() > 1 && takesCallersType(object))
         needCases.insert(&object);
       if (cases && use.cases.empty())
         use.cases = std::move(*cases);
       else if (cases)
         llvm::append_range(use.cases, *cases);
-      else if (use.kind == TypedUse::Kind::Call)
-        inlineOrRefuse(use, cases.error());
-      else
-        noteMisfit(use, object, cases.error());
     }
-    auto differs = [&](const TypedCase &one) { return one.cells[0].type != use.cases[0].cells[0].type; };
-    if (use.kind == TypedUse::Kind::Escape && llvm::any_of(use.cases, differs))
-      use.objection = "pointers to different types are merged, and the result is used as an address";
+    if (!use.isAccess() && !use.isLegal && use.cases.size() > 1)
+      checkSelect(use);
   }
 
-  static Objection checkObjects(const TypedUse &use) {
+  /// An address in one of several objects that is not accessed becomes a select of paths.
+  void checkSelect(TypedUse &use) {
+    auto differs = [&](const TypedCase &one) { return one.cells[0].type != use.cases[0].cells[0].type; };
+    auto canMerge = [&](const TypedCase &one) { return canBeMerged(*one.object, *use.user().getModule()); };
+    const char *reason = nullptr;
+    if (llvm::any_of(use.cases, differs))
+      reason = "pointers to different types are merged, and the result is used as an address";
+    else if (!llvm::all_of(use.cases, canMerge))
+      reason = "pointers outside storage buffers and workgroup memory are merged, and the result is used as an address";
+    if (reason && use.kind == TypedUse::Kind::Call)
+      inlineOrRefuse(use, reason);
+    else if (reason)
+      use.objection = reason;
+  }
+
+  /// A block operation becomes a loop only if all that the loop does will fit, so that no refusal finds it half done.
+  void fitLoop(llvm::MutableArrayRef<TypedUse> sides) {
+    Result<BlockPlan> plan = planTypedLoop(sides, types);
+    if (!plan || llvm::any_of(sides, [](const TypedUse &side) { return side.objection.has_value(); }))
+      return;
+    bool comparesPointers = mayOverlap(*asBlockOperation(sides[0].user())) &&
+                            (sides[0].fact.objects.size() != 1 || sides[0].fact.objects != sides[1].fact.objects);
+    for (TypedUse &side : sides) {
+      std::vector<TypedUse> uses = usesInLoop(side, *plan, layout);
+      if (comparesPointers)
+        uses.push_back({side.use, TypedUse::Kind::Escape, side.fact});
+      for (TypedUse &use : uses) {
+        fit(use);
+        side.objection = side.objection ? side.objection : use.objection;
+      }
+    }
+  }
+
+  static Objection checkObjects(const TypedUse &use, const FunctionAddresses &addresses) {
     ArrayRef<Value *> values = use.fact.objects;
     if (use.kind == TypedUse::Kind::Marker)
       return std::nullopt;
-    if (!llvm::all_of(values, [](Value *value) { return ObjectTypes::isObject(*value); }))
+    if (!use.hasKnownObjects())
       return "an address has no known object";
     if (values.size() > 1 && llvm::any_of(values, [](Value *value) { return isa<AllocaInst>(value); }))
       return "a pointer into an alloca is merged with one into another object";
+    if (llvm::any_of(values, [&](Value *value) { return addresses.outlived.count(value); }))
+      return "a phi carries an address out of the code that its alloca or resource pointer dominates";
     if (llvm::any_of(values, [](Value *value) { return value->isSwiftError(); }))
       return "a swifterror address can only be loaded from and stored to as it is";
     if (values.size() > AddressFact::maxObjects)
@@ -122,8 +173,9 @@ private:
     return std::nullopt;
   }
 
-  void noteMisfit(TypedUse &use, PlannedObject &object, const std::string &reason) {
-    use.objection = reason + (object.isOurs ? "" : ", whose type is fixed");
+  void noteMisfit(TypedUse &use, PlannedObject &object, const std::string &reason, bool fitsOnTrust = false) {
+    use.objection = reason + (object.isOurs ? "" : ", whose type is fixed") +
+                    (fitsOnTrust ? "; if the source language keeps an index in its array, set trust_fields" : "");
     misfits.insert(&object);
   }
 
@@ -136,19 +188,34 @@ private:
       call.objection = reason + ", and its callee cannot be inlined: " + *objection;
   }
 
+  void inlineOrRetype(TypedUse &call, PlannedObject &passed, const std::string &reason) {
+    inlineOrRefuse(call, reason);
+    if (call.objection && (passed.isOurs || mustKeepCalls(passed)))
+      misfits.insert(&passed);
+  }
+
+  bool takesCallersType(const PlannedObject &object) const {
+    return !object.callers.empty() && types.sourceOf(*cast<Argument>(object.value)) == ObjectTypes::Source::Inferred;
+  }
+
+  /// Whether `object` takes its type from callers that its function cannot be inlined into.
+  bool mustKeepCalls(const PlannedObject &object) {
+    return takesCallersType(object) && checkInlinable(*types.calls().find(*cast<Argument>(object.value)->getParent()));
+  }
+
   /// An object of ours gets a type that fits. A parameter's callers may have such objects, so the callee joins them.
+  /// If it cannot, the parameter gets the type, and the callers' objects follow.
   bool resolveMisfit(PlannedObject &object) {
-    if (!object.isOurs) {
-      if (!types.isStated(*object.value))
-        for (TypedUse *call : object.callers)
-          inlineOrRefuse(*call, "the callee needs another type");
-      return false;
-    }
-    if (std::exchange(object.isRetyped, true))
+    bool mayRetype = object.isOurs || (!object.isRetyped && mustKeepCalls(object));
+    if (!mayRetype && takesCallersType(object))
+      for (TypedUse *call : object.callers)
+        inlineOrRefuse(*call, "the callee needs another type");
+    if (!mayRetype || std::exchange(object.isRetyped, true))
       return false;
     Type *type = objects.fittingType(object);
     objects.assign(object, type);
-    if (!isa<Argument>(object.value))
+    object.guessed = type;
+    if (!isa<Argument>(object.value) || objects.isHostsBuffer(object))
       retyped[object.value] = type;
     return true;
   }

@@ -6,7 +6,7 @@
 
 namespace irrewrite {
 
-/// Turns a function's long block operations into loops, and inlines calls. Then the module is planned again.
+/// Inlines a function's calls, or turns its long block operations into loops. Then the module is planned again.
 struct Preparation {
   std::vector<std::pair<llvm::MemIntrinsic *, BlockPlan>> loops;
   std::vector<CallBase *> calls;
@@ -20,7 +20,7 @@ struct Preparation {
   }
 };
 
-/// Gives a function's allocas their new types, and its addresses their paths.
+/// Gives a function's addresses their paths.
 struct AddressRewrite {
   std::shared_ptr<TypePlanner> planner;
   FunctionAddresses *addresses;
@@ -32,9 +32,9 @@ struct AddressRewrite {
       if (use.isLegal || use.fact.objects.empty())
         continue;
       mergesObjects |= use.fact.objects.size() > 1;
-      if (auto *variable = dyn_cast<AllocaInst>(use.fact.objects[0]); variable && !untouched.count(&use.user()))
-        if (Type *type = planner->retyped.lookup(variable))
-          retypeObject(*variable, type, rewriter);
+      // Through an argument, the read of a read-modify-write contradicts attributes such as `writeonly`.
+      if (!untouched.count(&use.user()) && readsBeforeWriting(use, rewriter.layout()))
+        planner->attributes.hasNewEffects(addresses->function, Effect::Memory, rewriter);
     }
     ObjectNumbers numbers(*addresses->facts);
     if (mergesObjects)
@@ -43,23 +43,34 @@ struct AddressRewrite {
     rebuild(addresses->web, paths, rewriter);
     addresses->clear();
   }
+
+  static bool readsBeforeWriting(const TypedUse &use, const DataLayout &layout) {
+    return use.writes() && llvm::any_of(use.cases, [&](const TypedCase &one) {
+             return isa<Argument>(one.object) &&
+                    llvm::any_of(one.cells, [&](const Cell &cell) { return cell.isPartOf(use.size, layout); });
+           });
+  }
 };
 
 /// Objects and instructions that stay as they are.
 using Held = llvm::DenseSet<const Value *>;
 
-/// Comes last, since it replaces globals that the other steps know.
-struct GlobalRetyping {
-  std::vector<std::pair<Value *, Type *>> globals;
+/// Gives objects their new types. The paths over those types are already written.
+struct Retyping {
+  std::vector<std::pair<Value *, Type *>> objects;
 
-  GlobalRetyping(const TypePlanner &planner, const Held &held) {
-    llvm::copy_if(planner.retyped, std::back_inserter(globals),
-                  [&](const auto &entry) { return isa<GlobalVariable>(entry.first) && !held.count(entry.first); });
+  Retyping(const TypePlanner &planner, const Held &held) {
+    llvm::copy_if(planner.retyped, std::back_inserter(objects),
+                  [&](const auto &entry) { return !held.count(entry.first); });
   }
 
   void apply(Rewriter &rewriter) const {
-    for (auto [global, type] : globals)
-      retypeObject(*global, type, rewriter);
+    for (auto [object, type] : objects) {
+      if (auto *buffer = dyn_cast<Argument>(object))
+        noteType(*buffer, type, rewriter);
+      else if (!isa<Instruction>(object) || !isErased(*cast<Instruction>(object)))
+        retypeObject(*object, type, rewriter);
+    }
   }
 };
 
@@ -127,8 +138,8 @@ inline Held heldByRefusals(ArrayRef<FunctionWork> works, const TypePlanner &plan
     for (const TypedUse &use : work.rewrite.addresses->uses) {
       if (use.kind == TypedUse::Kind::Call)
         join(use.user(), parameterOf(*use.use));
-      if (use.kind == TypedUse::Kind::Call || !use.isLegal)
-        for (Value *object : use.fact.objects)
+      for (Value *object : use.fact.objects)
+        if (use.kind == TypedUse::Kind::Call || !use.isLegal || planner.retyped.count(object))
           join(use.user(), object);
     }
   Held held;

@@ -7,11 +7,11 @@
 
 namespace irrewrite {
 
-/// The leaves of one case.
+/// The leaves of one case of an access of `size` bytes.
 class TypedCells final : public CellStorage {
 public:
-  TypedCells(const TypedCase &one, Pointee pointee, const Access &access, Rewriter &rewriter)
-      : CellStorage(rewriter), one(one), pointee(pointee), access(access) {}
+  TypedCells(const TypedCase &one, Pointee pointee, const Access &access, uint64_t size, Rewriter &rewriter)
+      : CellStorage(rewriter), one(one), pointee(pointee), access(access), size(size) {}
 
 private:
   Value *load(const LinearOffset &at, const Cell &cell) override {
@@ -21,19 +21,25 @@ private:
     accessTo(at, cell).store(value, rewriter);
   }
   bool holdsPoison() const override { return false; }
+  Value *offsetInCell(const LinearOffset & /*at*/, const Cell & /*cell*/) override {
+    return inUnits(last.rest, 1, builder);
+  }
 
   Access accessTo(const LinearOffset &at, const Cell &cell) {
     const Route &route = one.routes[cell.number];
     if (std::exchange(lastCell, &cell) != &cell)
-      lastAddress = typedAddress(*one.object, pointee, route.path, at, rewriter);
-    return access.at(lastAddress, route.align);
+      last = typedAddress({one.object, pointee, route.path, at, std::max<int64_t>(cell.begin, 0)}, rewriter);
+    Access moved = access.at(last.address, route.align);
+    moved.isWider = cell.isPartOf(size, layout);
+    return moved;
   }
 
   const TypedCase &one;
   Pointee pointee;
   const Access &access;
+  uint64_t size;
   const Cell *lastCell = nullptr;
-  Value *lastAddress = nullptr;
+  TypedAddress last{};
 };
 
 class TypedPaths final : public Offsets {
@@ -92,11 +98,15 @@ private:
     return split ? SinkOutcome::replaceWith(loaded) : SinkOutcome::keep();
   }
 
+  /// An access with several cases gets a branch for each, since Vulkan has few places for a select of pointers.
   static bool isOneAddress(const TypedUse &use) {
-    auto isAlike = [&](const TypedCase &one) {
-      return one.isExact && one.object->getType() == use.cases[0].object->getType();
-    };
-    return !use.isAccess() || llvm::all_of(use.cases, isAlike);
+    return !use.isAccess() || use.cases.empty() || (use.cases.size() == 1 && use.cases[0].isExact);
+  }
+
+  /// The address of the one cell of an exact case.
+  Value *pathOf(const TypedUse &use, const TypedCase &one, const LinearOffset &at) {
+    std::optional<uint64_t> accessedBefore = use.isAccess() ? std::optional<uint64_t>(0) : std::nullopt;
+    return typedAddress({one.object, types.of(*one.object), one.routes[0].path, at, accessedBefore}, rewriter).address;
   }
 
   /// The offset in one case, and the condition for that case.
@@ -109,11 +119,11 @@ private:
     Pointee pointee = types.of(*one.object);
     if (division.use != &use || division.object != one.object) {
       division = {&use, one.object, nullptr, offset};
-      division.element = takeIndex(division.rest, one.period, /*mayBeNegative=*/pointee.isBuffer, builder);
+      division.element = takeIndex(division.rest, one.period, /*mayBeNegative=*/pointee.isBuffer, rewriter);
     }
     LinearOffset rest = division.rest;
     LinearOffset known{offset.bits, static_cast<int64_t>(one.first), {}, /*mayWrap=*/true};
-    if (pointee.isBuffer || pointee.type->isArrayTy())
+    if (pointee.isSequence())
       known.terms.push_back({division.element, one.period});
     Value *isThis = nullptr;
     if (one.first == one.last) {
@@ -127,28 +137,34 @@ private:
       // The bound shows that the index stays in its field, which saves dividing the offset again.
       known.terms.push_back({builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, index, most), unit});
     }
-    return {one.coversAllFields ? known : offset, condition ? builder.CreateAnd(condition, isThis) : isThis};
+    return {known, condition ? builder.CreateAnd(condition, isThis) : isThis};
   }
 
   /// Where the old address was computed, so that its uses share the new one and loops gain nothing.
   Value *addressOf(const TypedUse &use, const LinearOffset &offset) {
     Value *old = use.use->get();
     bool isMember = facts.web.indexOf(old).has_value() && hasRoomAfter(*old) && use.fact.objects.size() == 1;
-    Type *wanted = use.cases.empty() ? nullptr : use.cases[0].cells[0].type;
-    Value *&address = paths[{old, wanted, isMember ? nullptr : use.user().getParent(), use.isAccess()}];
-    if (address && !isa<PHINode>(use.user()))
-      return address;
+    if (use.cases.empty())
+      return PoisonValue::get(old->getType());
+    // Two accesses through one address can differ in their alignment, and so in the field that they are known to hit.
+    const TypedCase &first = use.cases[0];
+    SharedPath &shared = paths[{old, first.cells[0].type, isMember ? nullptr : use.user().getParent(), use.isAccess()}];
+    bool canShare = !isa<PHINode>(use.user()) && !first.period;
+    if (canShare && shared.address && shared.path == first.routes[0].path)
+      return shared.address;
     isMember ? rewriter.after(*old) : rewriter.before(*use.use);
-    address = nullptr;
+    Value *address = nullptr;
     for (const TypedCase &one : llvm::reverse(use.cases)) {
       auto [at, condition] = select(use, one, offset);
-      Value *path = typedAddress(*one.object, types.of(*one.object), one.routes[0].path, at, rewriter);
+      Value *path = pathOf(use, one, at);
       if (!use.isAccess() && path->getType() != old->getType())
         path = builder.Insert(new llvm::AddrSpaceCastInst(path, old->getType()));
       address = address ? builder.Insert(SelectInst::Create(condition, path, address)) : path;
     }
     rewriter.before(use.user());
-    return address ? address : address = PoisonValue::get(old->getType());
+    if (canShare)
+      shared = {address, first.routes[0].path};
+    return address;
   }
 
   /// Runs `access` for the case that holds. With several, each gets a branch: the others' cells may not exist.
@@ -166,14 +182,14 @@ private:
   }
 
   void read(const TypedUse &use, const TypedCase &one, const LinearOffset &at, const Access &access, Pieces &bytes) {
-    TypedCells(one, types.of(*one.object), access, rewriter).read(at, one.cells, use.size, bytes);
+    TypedCells(one, types.of(*one.object), access, use.size, rewriter).read(at, one.cells, use.size, bytes);
   }
 
   void write(const TypedUse &use, const LinearOffset &offset, const Access &access, Pieces &bytes) {
     inEachCase(use, offset, nullptr, [&](const TypedCase &one, const LinearOffset &at) {
       // What one branch computes, the next cannot use.
       std::optional<Pieces> copy;
-      TypedCells(one, types.of(*one.object), access, rewriter)
+      TypedCells(one, types.of(*one.object), access, use.size, rewriter)
           .write(at, one.cells, use.size, use.cases.size() > 1 ? copy.emplace(bytes) : bytes);
       return nullptr;
     });
@@ -192,12 +208,13 @@ private:
 
   Value *splitAccess(const TypedUse &use, const LinearOffset &offset) {
     Instruction &user = use.user();
-    if (!isa<LoadInst, StoreInst>(user))
-      return inEachCase(use, offset, user.getType(), [&](const TypedCase &one, const LinearOffset &at) {
-        Instruction *copy = user.clone();
-        copy->setOperand(0, typedAddress(*one.object, types.of(*one.object), one.routes[0].path, at, rewriter));
-        return builder.Insert(copy);
-      });
+    if (llvm::all_of(use.cases, [](const TypedCase &one) { return one.isExact; }))
+      return inEachCase(use, offset, isa<StoreInst>(user) ? nullptr : user.getType(),
+                        [&](const TypedCase &one, const LinearOffset &at) {
+                          Instruction *copy = user.clone();
+                          copy->setOperand(use.use->getOperandNo(), pathOf(use, one, at));
+                          return builder.Insert(copy);
+                        });
     Access access(user);
     if (isa<LoadInst>(user)) {
       Pieces bytes(rewriter);
@@ -241,6 +258,11 @@ private:
     LinearOffset rest;
   };
 
+  struct SharedPath {
+    Value *address = nullptr;
+    TypePath path;
+  };
+
   Division division;
   FunctionAddresses &addresses;
   const ObjectTypes &types;
@@ -248,7 +270,7 @@ private:
   const llvm::DenseSet<const Instruction *> &untouched;
   Rewriter &rewriter;
   Builder &builder;
-  DenseMap<std::tuple<const Value *, const Type *, const BasicBlock *, unsigned>, Value *> paths;
+  DenseMap<std::tuple<const Value *, const Type *, const BasicBlock *, unsigned>, SharedPath> paths;
   DenseMap<const Value *, std::unique_ptr<Pieces>> loads;
 };
 

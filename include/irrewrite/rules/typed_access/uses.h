@@ -5,6 +5,8 @@
 #include "irrewrite/rewrite/cells.h"
 #include "irrewrite/rules/typed_access/legal_form.h"
 
+#include <llvm/ADT/BitVector.h>
+
 namespace irrewrite {
 
 struct Route {
@@ -19,7 +21,6 @@ struct TypedCase {
   uint64_t first = 0, last = 0;
   /// The use keeps its instruction, and gets the address of the one cell.
   bool isExact = false;
-  bool coversAllFields = true; ///< Together with the use's other cases.
   SmallVector<Cell, 1> cells = {};
   SmallVector<Route, 1> routes = {};     ///< To each cell, by its number.
   SmallVector<uint64_t, 0> padding = {}; ///< The bytes of a block operation that lie in no cell.
@@ -35,6 +36,8 @@ struct TypedUse {
   uint64_t size = 0;
   Align align = {};
   bool comparesOffsets = false; ///< It is compared with another address in its one object.
+  /// Of its web, from which its offsets can be bounded. Null for an access that a loop has yet to make.
+  const AddressFacts *facts = nullptr;
 
   bool isLegal = false;
   SmallVector<TypedCase, 0> cases = {};
@@ -43,6 +46,9 @@ struct TypedUse {
   Instruction &user() const { return userOf(*use); }
   bool isBlock() const { return kind == Kind::BlockRead || kind == Kind::BlockWrite; }
   bool isAccess() const { return type || isBlock(); }
+  bool hasKnownObjects() const {
+    return llvm::all_of(fact.objects, [](const Value *value) { return ObjectTypes::isObject(*value); });
+  }
   bool writes() const { return kind == Kind::Store || kind == Kind::BlockWrite; }
   /// It has to become a loop of plain accesses first.
   bool isLoop() const { return isBlock() && size > maxUnrolledBytes; }
@@ -84,6 +90,7 @@ public:
           own[0].fact.objects == own[1].fact.objects)
         own[0].comparesOffsets = own[1].comparesOffsets = true;
     }
+    findOutlivedObjects();
   }
   FunctionAddresses(const FunctionAddresses &) = delete;
   FunctionAddresses &operator=(const FunctionAddresses &) = delete;
@@ -94,6 +101,8 @@ public:
   std::vector<TypedUse> uses; ///< In the order of the web's sinks and their operands.
   std::vector<Refusal> refusals;
   bool hasIllegalMember = false;
+  /// Allocas and resource pointers that do not dominate a phi of their addresses. No path after it can start at them.
+  llvm::SmallPtrSet<const Value *, 2> outlived;
 
   /// A block operation has its destination first, and then its source.
   llvm::MutableArrayRef<TypedUse> usesOf(const WebNode &sink) {
@@ -109,26 +118,49 @@ public:
 
   /// Marks the uses whose whole path is legal with the types that `form` knows.
   void findLegalUses(const LegalForm &form) {
-    struct Path {
-      enum { Unreached, Legal, Illegal } state = Unreached;
-      bool join(const Path &other) { return std::exchange(state, std::max(state, other.state)) < other.state; }
+    llvm::BitVector isIllegal(web.members.size());
+    SmallVector<const Instruction *, 8> pending;
+    auto mark = [&](const Value *value) {
+      if (std::optional<unsigned> member = web.indexOf(value); member && !isIllegal[*member]) {
+        isIllegal.set(*member);
+        pending.push_back(cast<Instruction>(value));
+      }
     };
-    auto paths = solveFacts<Path>(
-        web, [](Value &) { return Path{Path::Legal}; },
-        [&](const Use &use, Path path) { return form.check(use) ? Path{Path::Illegal} : path; });
-    // What nothing reaches is a cycle in unreachable code.
-    hasIllegalMember = llvm::any_of(paths, [](Path path) { return path.state != Path::Legal; });
+    for (const WebNode &member : web.members)
+      if (llvm::any_of(member.uses(), [&](const Use &use) { return form.check(use) != nullptr; }))
+        mark(member.instruction);
+    while (!pending.empty())
+      llvm::for_each(pending.pop_back_val()->users(), mark);
+    hasIllegalMember = isIllegal.any();
     for (TypedUse &use : uses) {
       std::optional<unsigned> member = web.indexOf(*use.use);
-      use.isLegal = (!member || paths[*member].state == Path::Legal) && !form.check(*use.use);
+      use.isLegal = !(member && isIllegal[*member]) && !form.check(*use.use);
     }
   }
 
 private:
+  void findOutlivedObjects() {
+    std::optional<llvm::DominatorTree> dominators;
+    for (const WebNode &member : web.members) {
+      if (!isa<PHINode>(member.instruction))
+        continue;
+      for (Value *object : facts->of(*member.instruction).objects) {
+        auto *made = dyn_cast<Instruction>(object);
+        if (!made || made->getParent()->isEntryBlock() || !ObjectTypes::isObject(*made))
+          continue;
+        if (!dominators)
+          dominators.emplace(function);
+        if (!dominators->dominates(made, member.instruction->getParent()))
+          outlived.insert(made);
+      }
+    }
+  }
+
   TypedUse describe(Use &use) const {
     using Kind = TypedUse::Kind;
     Instruction &user = userOf(use);
     TypedUse typed{&use, Kind::Escape, facts->of(*use)};
+    typed.facts = &*facts;
     if (const llvm::MemIntrinsic *block = asBlockOperation(user); block && isAccessedThrough(use)) {
       typed.kind = use.getOperandNo() == 0 ? Kind::BlockWrite : Kind::BlockRead;
       typed.size = constantLength(*block).value_or(~0ULL);
