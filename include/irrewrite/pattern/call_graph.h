@@ -31,6 +31,12 @@ inline bool isAddressTaken(const Function &function) {
                                   /*IgnoreLLVMUsed=*/true);
 }
 
+inline bool hasKernelConvention(const Function &function) {
+  llvm::CallingConv::ID convention = function.getCallingConv();
+  return convention == llvm::CallingConv::SPIR_KERNEL || convention == llvm::CallingConv::AMDGPU_KERNEL ||
+         convention == llvm::CallingConv::PTX_Kernel;
+}
+
 /// Whether `target` is `start`, or can be reached from it by direct calls.
 inline bool mayLeadTo(Function &start, const Function &target) {
   llvm::SmallSetVector<Function *, 8> reached;
@@ -64,7 +70,7 @@ template <> struct llvm::GraphTraits<irrewrite::CallNode *> {
 namespace irrewrite {
 
 /// The calls among the definitions that `includes`, if given, accepts. An indirect call may reach each whose address is
-/// taken. The module is taken to be the whole program, which is where this differs from llvm::CallGraph.
+/// taken. Unlike llvm::CallGraph, it has no edges for what code outside the module may do.
 class CallGraph {
 public:
   CallGraph(Module &module, function_ref<bool(const Function &)> includes = nullptr) {

@@ -52,6 +52,7 @@ public:
       }
       bytes.put(0, user.getOperand(0));
       write(span, bytes);
+      didWrite(user);
     } else if (compat::startsWholeLifetime(user)) {
       forgetContents();
     }
@@ -69,6 +70,8 @@ protected:
   virtual void read(const Span &span, Pieces &bytes) = 0;
   virtual void write(const Span &span, Pieces &bytes) = 0;
   virtual void forgetContents() {}
+  /// Follows each `write`, with the instruction that it stands for.
+  virtual void didWrite(Instruction &old) = 0;
 
 private:
   Span spanOf(const LinearOffset &offset, const Access &access, Type *type, uint64_t size) const {
@@ -87,10 +90,10 @@ private:
       read(spanOf(offsets.back(), Access(block, 1), unit, length), bytes);
     else
       Access(block, 1).load(cover, bytes, rewriter);
-    if (sink.operands.front() == 0)
-      write(spanOf(offsets.front(), Access(block, 0), unit, length), bytes);
-    else
-      Access(block, 0).store(cover, bytes, rewriter);
+    if (sink.operands.front() != 0)
+      return Access(block, 0).store(cover, bytes, rewriter);
+    write(spanOf(offsets.front(), Access(block, 0), unit, length), bytes);
+    didWrite(block);
   }
 
   Align objectAlign;

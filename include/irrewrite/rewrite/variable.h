@@ -27,12 +27,6 @@ public:
 
   void write(Value *value) { states[stateOf(*rewriter.builder().GetInsertBlock())].written = value; }
 
-  /// Tells debuggers that the source variable now has the value that was last written.
-  void show() {
-    if (storage.isUsedByMetadata())
-      compat::describeAsValue(storage, read(), *rewriter.builder().GetInsertPoint());
-  }
-
   /// Makes the phis. Call it before any value that was written is replaced.
   void finish() {
     if (llvm::none_of(states, [](const State &state) { return state.placeholder; }))

@@ -14,6 +14,16 @@ inline uint64_t arraySize(const AllocaInst &array, const DataLayout &layout) {
                                   cast<ConstantInt>(array.getArraySize())->getLimitedValue());
 }
 
+/// The type of an alloca, a global or an argument such as a `byval`, or null.
+inline Type *declaredType(const Value &object) {
+  if (const auto *variable = dyn_cast<AllocaInst>(&object))
+    return variable->getAllocatedType();
+  if (const auto *argument = dyn_cast<Argument>(&object))
+    return argument->getPointeeInMemoryValueType();
+  const auto *global = dyn_cast<GlobalVariable>(&object);
+  return global && global->getValueType()->isSized() ? global->getValueType() : nullptr;
+}
+
 class PrivateArrays final : AddressShape {
 public:
   PrivateArrays(uint64_t maxBytes, const DataLayout &layout) : maxBytes(maxBytes), layout(layout) {}
@@ -82,14 +92,51 @@ private:
   const DataLayout &layout;
 };
 
-/// The first load or store that holds something other than plain bits or integral pointers, unless `staysWhole`.
+/// Whether a block operation moves only whole values of `lane` and, as a memset, only zero.
+inline bool movesWholeLanes(const WebNode &block, Type *lane, const Web &web, const DataLayout &layout) {
+  const llvm::MemIntrinsic &operation = *asBlockOperation(*block.instruction);
+  uint64_t size = storeSize(lane, layout);
+  auto isAligned = [&](unsigned side) {
+    return std::min(operation.getParamAlign(side).valueOrOne(), arrayOf(web).getAlign()) >= size;
+  };
+  return *constantLength(operation) % size == 0 && llvm::all_of(block.operands, isAligned) &&
+         (!isa<llvm::MemSetInst>(operation) || isZero(operation.getArgOperand(1)));
+}
+
+/// A block operation has no type of its own. It is taken apart into integers, so it must not move what the array, its
+/// other side or an access shows to be a non-integral pointer or a handle. `lane`, if given, is what it moves instead.
+inline std::optional<Refusal> checkOpaqueBlocks(const Web &web, const DataLayout &layout, Type *lane = nullptr) {
+  auto isBlock = [](const WebNode &sink) { return asBlockOperation(*sink.instruction) != nullptr; };
+  if (llvm::none_of(web.sinks, isBlock))
+    return std::nullopt;
+  auto checkType = [&](Type *type) {
+    return lane && commonScalar(type) == lane ? std::nullopt : checkHasBits(type, layout);
+  };
+  Objection ofArray = checkType(arrayOf(web).getAllocatedType());
+  for (const WebNode &sink : web.sinks)
+    if (!ofArray && isa<LoadInst, StoreInst>(sink.instruction))
+      ofArray = checkType(accessedType(*sink.instruction));
+  for (const WebNode &block : llvm::make_filter_range(web.sinks, isBlock)) {
+    Objection objection = ofArray;
+    if (!objection && lane && !movesWholeLanes(block, lane, web, layout))
+      objection = checkHasBits(lane, layout);
+    if (!objection && isa<llvm::MemTransferInst>(block.instruction) && block.operands.size() == 1)
+      if (Type *other = declaredType(*llvm::getUnderlyingObject(block.instruction->getOperand(1 - block.operands[0]))))
+        objection = checkType(other);
+    if (objection)
+      return Refusal{block.instruction, *objection};
+  }
+  return std::nullopt;
+}
+
+/// The first use that moves something other than plain bits or integral pointers, except accesses that `staysWhole`.
 inline std::optional<Refusal> checkOpaqueValues(const Web &web, const DataLayout &layout,
                                                 function_ref<bool(Instruction &)> staysWhole = nullptr) {
   for (const WebNode &sink : web.sinks)
     if (isa<LoadInst, StoreInst>(sink.instruction) && !(staysWhole && staysWhole(*sink.instruction)))
       if (Objection objection = checkHasBits(accessedType(*sink.instruction), layout))
         return Refusal{sink.instruction, *objection};
-  return std::nullopt;
+  return checkOpaqueBlocks(web, layout);
 }
 
 } // namespace irrewrite

@@ -3,28 +3,84 @@
 
 #include "irrewrite/pattern/call_graph.h"
 #include "irrewrite/rules/private_array/candidates.h"
+#include "irrewrite/rules/private_array/scratch_note.h"
 
 namespace irrewrite {
 
-/// Gives each function a frame of `sizeOf` bytes that overlaps none of its callers', and returns where each starts.
-/// Recursive functions must have none.
-inline DenseMap<const Function *, uint64_t> stackFrames(const CallGraph &graph,
-                                                        function_ref<uint64_t(const Function &)> sizeOf) {
-  DenseMap<const CallNode *, uint64_t> above;
-  DenseMap<const Function *, uint64_t> starts;
+using FrameSizes = DenseMap<const Function *, uint64_t>;
+using FrameStarts = DenseMap<const Function *, uint64_t>;
+
+/// The functions that may be running while code outside the module is. That code may call any exported function.
+inline llvm::DenseSet<const CallNode *> callingOut(const CallGraph &graph) {
+  llvm::DenseSet<const CallNode *> found{&graph.indirect};
+  for (const std::vector<CallNode *> &group : graph.calleesFirst()) {
+    bool callsOut = false;
+    for (const CallNode *node : group) {
+      callsOut |= llvm::any_of(node->callees, [&](const CallNode *callee) { return found.count(callee) != 0; });
+      if (node->function)
+        forEachInstruction<CallBase>(*node->function, [&](const CallBase &call) {
+          const Function *callee = call.getCalledFunction();
+          callsOut |= callee && callee->isDeclaration() && !callee->isIntrinsic() &&
+                      !call.hasFnAttr(llvm::Attribute::NoCallback) && !call.doesNotAccessMemory();
+        });
+    }
+    if (callsOut)
+      found.insert(group.begin(), group.end());
+  }
+  return found;
+}
+
+/// Whether code outside the module can call a function that has a frame, or that leads to one.
+inline bool canBeCalledBack(const CallGraph &graph, const FrameSizes &sizes) {
+  llvm::DenseSet<const CallNode *> needFrames;
+  for (const std::vector<CallNode *> &group : graph.calleesFirst()) {
+    auto needsFrame = [&](const CallNode *node) {
+      return sizes.lookup(node->function) != 0 ||
+             llvm::any_of(node->callees, [&](const CallNode *callee) { return needFrames.count(callee) != 0; });
+    };
+    if (llvm::any_of(group, needsFrame))
+      needFrames.insert(group.begin(), group.end());
+  }
+  return llvm::any_of(needFrames, [](const CallNode *node) {
+    return !node->function || (!node->function->hasLocalLinkage() && !hasKernelConvention(*node->function));
+  });
+}
+
+/// Gives each function a frame that overlaps none of those that may be live while it runs, and returns where each
+/// starts. Recursive functions must have none.
+inline FrameStarts stackFrames(const CallGraph &graph, const FrameSizes &sizes) {
+  FrameStarts starts;
   uint64_t floor = 0;
-  uint64_t top = 0;
+  // Whatever is called back may find any of these frames live, so each has a place of its own, below all others.
+  // Kernels are never called back, and share theirs.
+  if (canBeCalledBack(graph, sizes)) {
+    llvm::DenseSet<const CallNode *> exposed = callingOut(graph);
+    uint64_t kernels = 0;
+    SmallVector<const Function *, 8> others;
+    for (const std::vector<CallNode *> &group : llvm::reverse(graph.calleesFirst()))
+      for (const CallNode *node : group) {
+        if (!node->function || !exposed.count(node))
+          continue;
+        if (hasKernelConvention(*node->function) && node->function->use_empty()) {
+          starts[node->function] = 0;
+          kernels = std::max(kernels, sizes.lookup(node->function));
+        } else {
+          others.push_back(node->function);
+        }
+      }
+    floor = kernels;
+    for (const Function *function : others)
+      starts[function] = std::exchange(floor, floor + sizes.lookup(function));
+  }
+
+  DenseMap<const CallNode *, uint64_t> above;
   for (const std::vector<CallNode *> &group : llvm::reverse(graph.calleesFirst())) {
-    // A function whose address is known may be called back from anywhere.
-    if (llvm::is_contained(group, &graph.indirect))
-      floor = top;
     uint64_t start = floor;
     for (const CallNode *node : group)
       start = std::max(start, above.lookup(node));
     for (const CallNode *node : group) {
-      uint64_t end = start + (node->function ? sizeOf(*node->function) : 0);
-      starts[node->function] = start;
-      top = std::max(top, end);
+      bool isStacked = starts.try_emplace(node->function, start).second;
+      uint64_t end = start + (isStacked ? sizes.lookup(node->function) : 0);
       for (const CallNode *callee : node->callees)
         above[callee] = std::max(above.lookup(callee), end);
     }
@@ -32,61 +88,64 @@ inline DenseMap<const Function *, uint64_t> stackFrames(const CallGraph &graph,
   return starts;
 }
 
-/// The frames of one run. The module notes how much is taken, so that a later run stays clear of it.
+/// The places of the arrays that one rule is about to move.
 class ScratchFrames {
 public:
-  ScratchFrames(const Module &module, uint64_t chunk) : chunk(chunk), layout(module.getDataLayout()) {
-    if (const llvm::NamedMDNode *notes = module.getNamedMetadata(noteName))
-      for (const llvm::MDNode *note : notes->operands())
-        if (const auto *bytes =
-                note->getNumOperands() ? llvm::mdconst::dyn_extract_or_null<ConstantInt>(note->getOperand(0)) : nullptr)
-          taken = std::max(taken, bytes->getLimitedValue());
+  /// With `hasThreads`, the bytes of a lane are also the stride from one hardware thread to the next.
+  ScratchFrames(const Module &module, uint64_t chunk, bool hasThreads)
+      : module(module), chunk(chunk), hasThreads(hasThreads) {}
+
+  /// Why `array` can have no place.
+  Objection check(const AllocaInst &array) const {
+    if (ScratchNote note = ScratchNote::of(module); note.isStride && !starts.count(&array) && roomFor(array) != 0)
+      return "the module's hardware threads already lie " + std::to_string(note.bytesPerLane) +
+             " bytes a lane apart, which leaves it no room";
+    return std::nullopt;
   }
 
-  uint64_t bytesPerLane() const { return taken; }
-
-  /// An array that was placed in an earlier turn keeps its place. New ones go above all that is taken.
+  /// An array that was placed in the last turn, and did not get to move, keeps its place. New ones go above all that
+  /// the module has taken.
   void place(ArrayRef<const AllocaInst *> arrays, const CallGraph &calls) {
-    uint64_t floor = taken;
-    DenseMap<const Function *, uint64_t> sizes;
+    DenseMap<const AllocaInst *, uint64_t> earlier = std::exchange(starts, DenseMap<const AllocaInst *, uint64_t>());
+    FrameSizes sizes;
     std::vector<std::pair<const AllocaInst *, uint64_t>> placed;
     for (const AllocaInst *array : arrays) {
-      if (auto earlier = starts.find(array); earlier != starts.end()) {
-        floor = std::max(floor, earlier->second + roomFor(*array));
+      if (auto kept = earlier.find(array); kept != earlier.end()) {
+        starts.insert(*kept);
         continue;
       }
       uint64_t &frame = sizes[array->getFunction()];
       placed.emplace_back(array, frame);
       frame += roomFor(*array);
     }
-    auto frames = stackFrames(calls, [&](const Function &function) { return sizes.lookup(&function); });
-    for (auto [array, offset] : placed)
-      starts[array] = llvm::alignTo(floor, chunk) + frames.lookup(array->getFunction()) + offset;
+    end = ScratchNote::of(module).bytesPerLane;
+    uint64_t floor = llvm::alignTo(end, chunk);
+    FrameStarts frames = stackFrames(calls, sizes);
+    for (auto [array, offset] : placed) {
+      uint64_t start = starts[array] = floor + frames.lookup(array->getFunction()) + offset;
+      if (roomFor(*array) != 0)
+        end = std::max(end, start + roomFor(*array));
+    }
   }
 
-  /// The start of a placed array that is about to move.
+  /// The start of a placed array that is about to move. The first to move takes the room for them all.
   uint64_t take(const AllocaInst &array, Rewriter &rewriter) {
+    if (end > ScratchNote::of(module).bytesPerLane)
+      ScratchNote{end, hasThreads}.write(rewriter);
     uint64_t start = starts.lookup(&array);
     starts.erase(&array);
-    if (uint64_t end = start + roomFor(array); end > taken) {
-      taken = end;
-      llvm::NamedMDNode *notes = rewriter.module().getOrInsertNamedMetadata(noteName);
-      notes->clearOperands();
-      notes->addOperand(
-          llvm::MDNode::get(array.getContext(), llvm::ConstantAsMetadata::get(rewriter.builder().getInt64(taken))));
-      rewriter.noteGlobalChange();
-    }
     return start;
   }
 
 private:
-  static constexpr const char *noteName = "irrewrite.scratch";
+  uint64_t roomFor(const AllocaInst &array) const {
+    return llvm::alignTo(arraySize(array, module.getDataLayout()), chunk);
+  }
 
-  uint64_t roomFor(const AllocaInst &array) const { return llvm::alignTo(arraySize(array, layout), chunk); }
-
+  const Module &module;
   uint64_t chunk;
-  const DataLayout &layout;
-  uint64_t taken = 0;
+  bool hasThreads;
+  uint64_t end = 0;                              ///< Of the last array that was placed.
   DenseMap<const AllocaInst *, uint64_t> starts; ///< Of the arrays that are placed and not yet moved.
 };
 

@@ -17,6 +17,10 @@ struct PrivateArrayOptions {
   unsigned chunkBytes = 4;
   ValueSource lanes = {}, laneId = {}, base = {};
   unsigned baseAlign = 4;
+  ValueSource thread = {}; ///< The constant 0 if `base` is the hardware thread's own.
+
+  /// For Mode::Vector: the lengths that the target has. Unset for those of the module's triple.
+  std::optional<std::vector<unsigned>> laneCounts = {};
 };
 
 } // namespace irrewrite

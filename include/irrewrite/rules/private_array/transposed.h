@@ -1,8 +1,10 @@
 // private-array in transposed mode: the array moves to scratch memory, where the lanes' chunks alternate.
 // Byte `o` of lane `L` of `W`, with chunk `C`, is at `base + W * start + (o / C) * C * W + L * C + o % C`.
+// Where hardware threads share `base`, thread `T` has its own memory `T * W * bytes_per_lane` further on.
 #pragma once
 
 #include "irrewrite/rewrite/attributes.h"
+#include "irrewrite/rules/private_array/debug_values.h"
 #include "irrewrite/rules/private_array/frames.h"
 #include "irrewrite/rules/private_array/options.h"
 #include "irrewrite/strategy/rule.h"
@@ -11,7 +13,7 @@ namespace irrewrite {
 
 /// What the arrays of one run share.
 struct ScratchState {
-  ScratchState(const Module &module, uint64_t chunk) : frames(module, chunk) {}
+  ScratchState(const Module &module, uint64_t chunk, bool hasThreads) : frames(module, chunk, hasThreads) {}
 
   /// A function's value sources, emitted once. They go again if no access uses them.
   struct Lane {
@@ -57,6 +59,8 @@ public:
         std::optional<Refusal> refusal = web.blocker ? web.blocker : arrays.check(web);
         if (!refusal)
           refusal = unfit ? Refusal{web.seed, *unfit} : checkOpaqueValues(web, context.layout(), staysWhole);
+        if (Objection full = refusal ? std::nullopt : state.frames.check(arrayOf(web)))
+          refusal = Refusal{web.seed, *full};
         context.show(web, refusal);
         if (!refusal)
           moving.push_back(&arrayOf(web));
@@ -80,7 +84,7 @@ public:
   }
 
   llvm::json::Object output(Context &context) const override {
-    return llvm::json::Object{{"bytes_per_lane", stateOf(context).frames.bytesPerLane()}};
+    return llvm::json::Object{{"bytes_per_lane", ScratchNote::of(context.module()).bytesPerLane}};
   }
 
 private:
@@ -91,7 +95,8 @@ private:
         : Relocation(facts, arrayOf(planned.web).getAlign(),
                      rewriter.builder().getIntNTy(8 * std::gcd<uint64_t>(rule.chunk, 4))),
           chunk(rule.chunk), start(start), align(llvm::commonAlignment(Align(rule.options.baseAlign), chunk)),
-          lane(planned.state->lanes[arrayOf(planned.web).getFunction()]), builder(rewriter.builder()) {
+          lane(planned.state->lanes[arrayOf(planned.web).getFunction()]), builder(rewriter.builder()),
+          debugValues(arrayOf(planned.web)) {
       // Without an access, nothing would use the value sources.
       auto isAccess = [](const WebNode &sink) {
         return isa<LoadInst, StoreInst, llvm::MemIntrinsic>(sink.instruction);
@@ -113,15 +118,22 @@ private:
       });
     }
 
+    void didWrite(Instruction &old) override { debugValues.afterWrite(old, nullptr); }
+
     /// No piece leaves its chunk, and each keeps the access's type or lanes where it can.
     void forEachPiece(const Span &span, function_ref<void(Piece, Value *, Align)> visit) {
       Congruence known = congruenceOf(span.offset, chunk, span.align, facts.layout);
       LinearOffset offset = withOneTerm(span.offset, known, builder);
-      forEachCut(known, span.size, [&](uint64_t begin, uint64_t length) {
+      for (uint64_t begin = 0; begin < span.size;) {
+        uint64_t length = bytesToNextCut(known, begin, span.size);
+        // A part of an access gets a type that SPIR-V has: no i24, and no vector of five lanes.
+        if (length != storeSize(span.type, facts.layout) || span.type->isAggregateType())
+          length = powerOfTwoBelow(std::min<uint64_t>(length, commonLaneCounts.back()));
         Align pieceAlign = llvm::commonAlignment(align, std::gcd<uint64_t>(known.modulus, known.residue + begin));
         visit({begin, typeForPart(span.type, begin, length, facts.layout)}, addressOf(offset.plus(start + begin)),
               pieceAlign);
-      });
+        begin += length;
+      }
     }
 
     /// `start` is a multiple of the chunk, so it can be added to the offset.
@@ -138,21 +150,30 @@ private:
     Align align;
     ScratchState::Lane &lane;
     Builder &builder;
+    DebugValues debugValues;
   };
 
-  ScratchState &stateOf(Context &context) const { return context.state<ScratchState>(this, context.module(), chunk); }
+  ScratchState &stateOf(Context &context) const {
+    return context.state<ScratchState>(this, context.module(), chunk, hasThreads());
+  }
+
+  bool hasThreads() const { return options.thread.kind != ValueSource::Kind::Constant || options.thread.number != 0; }
 
   Objection check(const CallNode &node) const {
     Function &function = *node.function;
     if (isAddressTaken(function) || node.isRecursive)
       return std::string("its function ") + (isAddressTaken(function) ? "has its address taken" : "is recursive") +
              ", and so has no fixed frame";
+    if (function.isPresplitCoroutine())
+      return "its function is a coroutine, whose instances can be live side by side, and so has no fixed frame";
     if (Objection objection = options.base.checkAddress(function))
       return "cannot obtain base: " + *objection;
     if (Objection objection = options.lanes.checkInteger(function))
       return "cannot obtain lanes: " + *objection;
     if (Objection objection = options.laneId.checkInteger(function))
       return "cannot obtain lane_id: " + *objection;
+    if (Objection objection = options.thread.checkInteger(function))
+      return "cannot obtain thread: " + *objection;
     return std::nullopt;
   }
 
@@ -163,13 +184,19 @@ private:
 
   ScratchState::Lane emitLane(Function &function, ScratchState &state, Rewriter &rewriter) const {
     ScratchState::Lane lane;
-    state.attributes.hasNewEffects(function, rewriter);
+    state.attributes.hasNewEffects(function, Effect::Memory, rewriter);
     Builder &builder = rewriter.atEntry(function);
     Value *base = options.base.emitAddress(rewriter);
     Type *index = rewriter.layout().getIndexType(base->getType());
-    lane.rowBytes = multiply(options.lanes.emitInteger(index, rewriter), chunk, builder);
-    lane.firstChunk = builder.CreateGEP(builder.getInt8Ty(), base,
-                                        multiply(options.laneId.emitInteger(index, rewriter), chunk, builder));
+    Value *lanes = options.lanes.emitInteger(index, rewriter);
+    lane.rowBytes = multiply(lanes, chunk, builder);
+    Value *offset = multiply(options.laneId.emitInteger(index, rewriter), chunk, builder);
+    if (hasThreads()) {
+      Value *lanesBefore = builder.CreateMul(options.thread.emitInteger(index, rewriter), lanes);
+      offset =
+          builder.CreateAdd(multiply(lanesBefore, ScratchNote::of(rewriter.module()).bytesPerLane, builder), offset);
+    }
+    lane.firstChunk = builder.CreateGEP(builder.getInt8Ty(), base, offset);
     return lane;
   }
 

@@ -3,16 +3,22 @@
 
 #include "irrewrite/rewrite/variable.h"
 #include "irrewrite/rules/private_array/candidates.h"
+#include "irrewrite/rules/private_array/debug_values.h"
 #include "irrewrite/rules/private_array/options.h"
 #include "irrewrite/strategy/web_rule.h"
 
 namespace irrewrite {
 
-/// The plan for an array is the type of its lanes.
-class VectorArrays final : public WebRule<Type *> {
+/// What an array becomes. One lane is a scalar.
+struct VectorPlan {
+  Type *lane;
+  uint64_t count;
+};
+
+class VectorArrays final : public WebRule<VectorPlan> {
 public:
   explicit VectorArrays(const PrivateArrayOptions &options = {})
-      : maxBytes(std::min(options.maxBytes.value_or(256), maxSplitBytes)) {}
+      : maxBytes(std::min(options.maxBytes.value_or(256), maxSplitBytes)), laneCounts(options.laneCounts) {}
 
   std::vector<Trigger> triggers() const override { return {{Instruction::Alloca}}; }
   bool isSeed(const Value & /*array*/, Context & /*context*/) const override { return true; }
@@ -21,36 +27,69 @@ public:
     return PrivateArrays(maxBytes, context.layout()).find(function, allocas);
   }
 
-  /// The lane is what the accesses are made of, else what the array is made of, else a word.
-  Match<Type *> plan(const Web &web, Context &context) const override {
+  Match<VectorPlan> plan(const Web &web, Context &context) const override {
     const DataLayout &layout = context.layout();
     if (std::optional<Refusal> refusal = PrivateArrays(maxBytes, layout).check(web))
       return std::move(*refusal);
-    if (Type *scalar = accessedScalar(web, layout); canBeLane(scalar, layout))
-      return scalar;
-    if (std::optional<Refusal> refusal = checkOpaqueValues(web, layout))
-      return std::move(*refusal);
-    if (Type *scalar = commonScalar(arrayOf(web).getAllocatedType()); canBeLane(scalar, layout) && isPlainBits(scalar))
-      return scalar;
+    const Target &target = context.state<Target>(this, laneCounts, context.module());
     uint64_t size = arraySize(arrayOf(web), layout);
-    return IntegerType::get(web.seed->getContext(), size > 2 ? 32 : size == 2 ? 16 : 8);
+    Type *lane = accessedScalar(web, layout);
+    if (!canBeLane(lane, layout))
+      lane = nullptr;
+    else if (lane->isPointerTy() && !target.hasPointerVectors && size > storeSize(lane, layout))
+      lane = layout.getIntPtrType(lane);
+    bool keepsPointers = lane && lane->isPointerTy();
+    if (std::optional<Refusal> refusal =
+            keepsPointers ? checkOpaqueBlocks(web, layout, lane) : checkOpaqueValues(web, layout))
+      return std::move(*refusal);
+    lane = lane ? lane : plainLane(arrayOf(web), layout);
+    uint64_t needed = std::max<uint64_t>(llvm::divideCeil(size, storeSize(lane, layout)), 1);
+    if (std::optional<uint64_t> count = target.lanesFor(needed))
+      return VectorPlan{lane, *count};
+    return Refusal{web.seed, "it needs " + std::to_string(needed) + " lanes of " + toText(lane) +
+                                 ", and lane_counts has no vector so long"};
   }
 
-  void rewrite(const Web &web, Type *&lane, Rewriter &rewriter) const override {
+  void rewrite(const Web &web, VectorPlan &planned, Rewriter &rewriter) const override {
     AddressFacts facts(web, rewriter.layout());
-    Lanes lanes(arrayOf(web), lane, facts, rewriter);
+    Lanes lanes(arrayOf(web), planned, facts, rewriter);
     rebuild(web, lanes, rewriter);
     rewriter.erase(arrayOf(web));
   }
 
 private:
+  /// The vectors that the module's target has.
+  struct Target {
+    Target(std::optional<std::vector<unsigned>> stated, const Module &module)
+        : counts(std::move(stated)), hasPointerVectors(!compat::isSpir(module)) {
+      if (counts || !compat::isSpir(module))
+        return;
+      counts.emplace(commonLaneCounts.begin(), commonLaneCounts.end());
+      if (llvm::Triple(module.getTargetTriple()).getOSName().starts_with("vulkan"))
+        llvm::erase_if(*counts, [](unsigned count) { return count > 4; });
+    }
+
+    /// The shortest length that holds `needed` lanes.
+    std::optional<uint64_t> lanesFor(uint64_t needed) const {
+      if (!counts || needed == 1)
+        return needed;
+      std::optional<uint64_t> shortest;
+      for (uint64_t count : *counts)
+        if (count >= needed)
+          shortest = std::min(count, shortest.value_or(count));
+      return shortest;
+    }
+
+    std::optional<std::vector<unsigned>> counts; ///< Unset for any.
+    bool hasPointerVectors;
+  };
+
   class Lanes final : public Relocation, CellStorage {
   public:
-    Lanes(AllocaInst &array, Type *lane, const AddressFacts &facts, Rewriter &rewriter)
-        : Relocation(facts, array.getAlign(), lane), CellStorage(rewriter), lane(lane),
-          laneBytes(storeSize(lane, layout)),
-          count(std::max<uint64_t>(llvm::divideCeil(arraySize(array, layout), laneBytes), 1)),
-          vector(array, count > 1 ? FixedVectorType::get(lane, count) : lane, rewriter) {}
+    Lanes(AllocaInst &array, VectorPlan planned, const AddressFacts &facts, Rewriter &rewriter)
+        : Relocation(facts, array.getAlign(), planned.lane), CellStorage(rewriter), lane(planned.lane),
+          laneBytes(storeSize(lane, layout)), count(planned.count),
+          vector(array, count > 1 ? FixedVectorType::get(lane, count) : lane, rewriter), debugValues(array) {}
 
   private:
     void read(const Span &span, Pieces &bytes) override {
@@ -66,8 +105,9 @@ private:
         vector.write(bytes.get({0, vector.type}));
       else
         access(&CellStorage::write, span, bytes);
-      vector.show();
     }
+
+    void didWrite(Instruction &old) override { debugValues.afterWrite(old, vector.read()); }
 
     void forgetContents() override { vector.write(llvm::UndefValue::get(vector.type)); }
     void finish(Rewriter & /*rewriter*/) override { vector.finish(); }
@@ -96,9 +136,14 @@ private:
 
     bool holdsPoison() const override { return true; }
 
+    Value *offsetInCell(const LinearOffset &at, const Cell & /*cell*/) override {
+      return remainder(at, laneBytes, builder);
+    }
+
     Type *lane;
     uint64_t laneBytes, count;
     SsaVariable vector;
+    DebugValues debugValues;
   };
 
   /// The scalar that all loads and stores are made of and aligned to, if there is one.
@@ -116,12 +161,21 @@ private:
     return common;
   }
 
+  /// Where the accesses agree on no lane, it is what the array is made of, or else a word.
+  static Type *plainLane(const AllocaInst &array, const DataLayout &layout) {
+    if (Type *scalar = commonScalar(array.getAllocatedType()); canBeLane(scalar, layout) && isPlainBits(scalar))
+      return scalar;
+    uint64_t size = arraySize(array, layout);
+    return IntegerType::get(array.getContext(), size > 2 ? 32 : 8 * std::max<uint64_t>(size, 1));
+  }
+
   static bool canBeLane(Type *type, const DataLayout &layout) {
     return type && (isPlainBits(type) || type->isPointerTy()) && layout.typeSizeEqualsStoreSize(type) &&
            llvm::isPowerOf2_64(storeSize(type, layout));
   }
 
   uint64_t maxBytes;
+  std::optional<std::vector<unsigned>> laneCounts;
 };
 
 } // namespace irrewrite
