@@ -151,3 +151,15 @@ def many_phis(count: int) -> Path:
     return write(
         f"phis{count}.ll", f"define void @f(i1 %c) {{\nentry:\n{arrays}{diamond}{phis}{stores}  ret void\n}}\n"
     )
+
+
+@cache
+def listed_globals(count: int) -> Path:
+    """Globals that each need another type, and that one constant lists."""
+    names = [f"@g{n}" for n in range(count)]
+    lines = [f"{name} = internal global [8 x i8] zeroinitializer" for name in names]
+    listed = ", ".join(f"ptr {name}" for name in names)
+    lines.append(f'@llvm.compiler.used = appending global [{count} x ptr] [{listed}], section "llvm.metadata"')
+    lines.append("define void @f() {")
+    lines += [f"  atomicrmw add ptr {name}, i32 1 monotonic" for name in names]
+    return write(f"globals{count}.ll", "\n".join(lines) + "\n  ret void\n}\n")

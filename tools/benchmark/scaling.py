@@ -55,7 +55,7 @@ WORKLOADS: list[tuple[str, list[str], str, Callable[[int], str]]] = [
     ),
     (
         "slots",
-        ["julia-metal", 'slots.slots=["slot_*"]'],
+        ["julia-metal", 'slots.slots=["slot_*"]', 'slots.base={"load":{"argument":0},"offset":24,"type":"ptr"}'],
         SLOTS,
         lambda n: f"  %p{n} = select i1 %c, ptr @slot_a, ptr @slot_b\n  %v{n} = load volatile i64, ptr %p{n}\n",
     ),
@@ -112,6 +112,7 @@ def growth() -> Iterator[Row]:
         ("100,000 punned accesses", ["vulkan"], inputs.punned_accesses, 100_000),
         ("chain of 50,000 GEPs, an access at each", ["vulkan"], inputs.gep_chain, 50_000),
         ("phi of 20,000 addresses", ["intel-private"], inputs.wide_phi, 20_000),
+        ("40,000 retyped globals in one list", ["vulkan"], inputs.listed_globals, 40_000),
         ("20,000 address phis in one block", ["vulkan"], inputs.many_phis, 20_000),
     ]:
         yield from compare(title, rules, make(size // 10), make(size))

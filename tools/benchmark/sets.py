@@ -10,7 +10,7 @@ from .measure import ROOT, Row, bare_copy, best_of, cli, header, library_figures
 # Each with the keys that it leaves to its user.
 SETS = {
     "amdgpu": [],
-    "julia-metal": ['slots.slots=["slot_*"]'],
+    "julia-metal": ['slots.base={"global":"table"}', "slots.closed=false"],
     "intel-private": [],
     "intel-scratch": ['scratch.base={"global":"scratch"}'],
     "gpu-common": [],

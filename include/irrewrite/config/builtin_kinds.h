@@ -48,7 +48,9 @@ inline Kind legalizeAccessKind() {
            "The types that can be moved; ptr addrspace(*) is any integral pointer.")
            .required(),
        key("unroll", &Options::unroll, formats::integer(1, 4096),
-           "The most pieces of a block operation that are written out; more make a loop. Default: 16.")});
+           "The most pieces of a block operation that are written out; more make a loop. Default: 16."),
+       key("align_merges", &Options::alignMerges, formats::boolean(),
+           "Fields, or a memset's bytes, share only an access that is as aligned as it is wide. Default: false.")});
 }
 
 inline Format<std::vector<TableEntry>> tableFormat() {
@@ -78,12 +80,15 @@ inline Kind slotTableKind() {
            "The slots' names. Needed unless the table lists them."),
        key("runtime_globals", &Options::runtimeGlobals, formats::globs(/*mayBeEmpty=*/true),
            "Globals that get an entry for each word that is loaded from them."),
-       key("base", &Options::base, formats::valueSource(), "The table's address.").required(),
+       key("base", &Options::base, formats::valueSource(),
+           "The table's address. Without it, a module that needs the table is refused."),
        key("entry_points", &Options::entryPoints, formats::globs(),
-           "The functions that have the argument that base needs. Default: all that are exported."),
+           "The functions that have the argument that base needs. Default: the kernels, else all that are exported."),
        key("load_as", &Options::loadAs,
            formats::choice<Options::LoadAs>({{"original", Options::LoadAs::Original}, {"word", Options::LoadAs::Word}}),
-           "Whether loads keep their types, or all become integer loads. Default: original.")},
+           "Whether loads keep their types, or all become integer loads. Default: original."),
+       key("closed", &Options::isClosed, formats::boolean(),
+           "The target links no data, so a load that is left of a declared global is an error. Default: false.")},
       [](Options options, const Kind::Request &request) {
         bool isComplete = !options.table.empty() || request.requireKey("slots");
         return isComplete && request.add(std::make_shared<const SlotTable>(std::move(options)));
@@ -106,7 +111,11 @@ inline Kind privateArrayKind() {
        key("lane_id", &Options::laneId, formats::valueSource(), "Transposed: this lane's number."),
        key("base", &Options::base, formats::valueSource(), "Transposed: the address of the scratch memory."),
        key("base_align", &Options::baseAlign, formats::powerOfTwo(4096),
-           "Transposed: what base is aligned to. Default: 4.")},
+           "Transposed: what base is aligned to. Default: 4."),
+       key("thread", &Options::thread, formats::valueSource(),
+           "Transposed: the hardware thread's number, if the threads share base. Default: 0."),
+       key("lane_counts", &Options::laneCounts, formats::list(formats::integer(1, maxSplitBytes)),
+           "Vector: the lengths that the target has. Default: those of a SPIR or SPIR-V triple, else any.")},
       [](const Options &options, const Kind::Request &request) {
         bool isComplete = options.mode == Options::Mode::Vector ||
                           (request.requireKey("lanes") && request.requireKey("lane_id") && request.requireKey("base"));
@@ -138,7 +147,9 @@ inline Kind typedAccessKind() {
       {key("address_spaces", &Options::addressSpaces, formats::addressSpaces(),
            "The address spaces to work on. Default: all."),
        key("argument_types", &Options::argumentTypes, argumentTypesFormat(),
-           "The element types of buffer arguments.")});
+           "The element types of buffer arguments, which are then fixed."),
+       key("trust_fields", &Options::trustFields, formats::boolean(),
+           "The source language forbids an index to leave its array field. Default: false.")});
 }
 
 /// A host adds its own kinds to this.

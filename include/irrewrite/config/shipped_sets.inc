@@ -8,6 +8,8 @@
       "name": "buffer",
       "kind": "legalize-access",
       "address_spaces": [7],
+      // The hardware checks bounds on whole words, and some modes ignore an address's two low bits.
+      "align_merges": true,
       "legal_types": [
         "i8", "i16", "i32", "i64", "i128", "half", "bfloat", "float", "double",
         "<2 x i16>", "<4 x i16>", "<8 x i16>", "<2 x half>", "<4 x half>", "<8 x half>",
@@ -298,22 +300,25 @@
       "mode": "transposed",
       "chunk_bytes": 4,
       "lanes": {"call": "llvm.genx.GenISA.simdSize", "type": "i32"},
-      "lane_id": {"call": "llvm.genx.GenISA.simdLaneId", "type": "i16"}
+      "lane_id": {"call": "llvm.genx.GenISA.simdLaneId", "type": "i16"},
+      // If base is already this hardware thread's own, set this to 0.
+      "thread": {"call": "llvm.genx.GenISA.hw.thread.id.alloca.i32", "type": "i32"}
     }
   ]
 }
 )json"},
 {"julia-metal", R"json({
   "version": 1,
-  "description": "Slots as a table for Julia on Metal. Run it after optimisation; set slots.slots to the slots' names.",
+  "description": "Slots as a table for Julia on Metal. Run it after optimisation; set slots.base to the table's address.",
   "rules": [
     {
       "name": "slots",
       "kind": "slot-table",
+      "slots": ["jl_global#*", "jl_sym#*", "+*", "[*]*"],
       "runtime_globals": ["jl_*"],
-      // A kernel's first argument points to its state, and the state's second word to the table.
-      "base": {"load": {"argument": 0}, "offset": 8, "type": "ptr addrspace(1)"},
-      "load_as": "original"
+      // Metal's shader validation does not keep the bits of a pointer that is loaded.
+      "load_as": "word",
+      "closed": true
     }
   ]
 }

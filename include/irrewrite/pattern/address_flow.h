@@ -7,13 +7,16 @@
 
 #include <llvm/ADT/MapVector.h>
 
+#include <functional>
+
 namespace irrewrite {
 
 /// It remembers its answers, so keep one for as long as the module does not change.
 class AddressFlow {
 public:
-  /// `isSought` is asked of each use that does more than pass the address on, and of returns.
-  explicit AddressFlow(bool (*isSought)(const Use &)) : isSought(isSought) {}
+  /// `isSought` is asked of each use that does more than pass the address on, of returns, and of calls of a
+  /// function that the linker may replace.
+  explicit AddressFlow(std::function<bool(const Use &)> isSought) : isSought(std::move(isSought)) {}
 
   bool reachesFrom(const Use &use) {
     bool found = false;
@@ -48,7 +51,7 @@ private:
     const llvm::User &user = *use.getUser();
     if (const Value *next = passesOn(user) ? static_cast<const Value *>(&user) : parameterOf(use)) {
       visit(*next);
-      return false;
+      return isa<Argument>(next) && cast<Argument>(next)->getParent()->isInterposable() && isSought(use);
     }
     if (const auto *exit = dyn_cast<llvm::ReturnInst>(&user)) {
       for (const Use &callee : exit->getFunction()->uses())
@@ -80,7 +83,7 @@ private:
     return *addressTaken;
   }
 
-  bool (*isSought)(const Use &);
+  std::function<bool(const Use &)> isSought;
   DenseMap<const Value *, bool> verdicts;
   std::optional<std::vector<const Function *>> addressTaken;
 };

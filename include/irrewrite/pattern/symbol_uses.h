@@ -48,13 +48,13 @@ public:
     return uses;
   }
 
-private:
   /// Lists and annotations, from which the program cannot get an address.
   static bool onlyNames(const llvm::GlobalValue &global) {
     return global.getName() == "llvm.used" || global.getName() == "llvm.compiler.used" ||
            (global.getName().starts_with("llvm.") && global.getSection() == "llvm.metadata");
   }
 
+private:
   llvm::DenseSet<const Constant *> constants;
   llvm::DenseSet<const Function *> functions;
   llvm::DenseSet<const llvm::GlobalValue *> holders;

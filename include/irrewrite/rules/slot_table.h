@@ -9,6 +9,7 @@
 
 #include "irrewrite/rewrite/attributes.h"
 #include "irrewrite/rewrite/inlining.h"
+#include "irrewrite/rules/slot_table/entry_points.h"
 #include "irrewrite/rules/slot_table/survey.h"
 #include "irrewrite/rules/slot_table/table_addresses.h"
 #include "irrewrite/strategy/rule.h"
@@ -17,6 +18,7 @@ namespace irrewrite {
 
 struct SlotPlan {
   std::unique_ptr<SlotSurvey> survey;
+  EntryPoints entryPoints;
   Inlining helpers;
   Manifest *manifest;
 };
@@ -30,9 +32,10 @@ public:
   /// The module is one plan: any refusal leaves all of it as it is.
   Matches<SlotPlan> match(Module &module, ArrayRef<Function *> functions, Context &context) const override {
     SlotPlan plan = planFor(module, manifestOf(context));
-    std::vector<Refusal> refusals = check(plan, functions);
-    if (refusals.empty() && !plan.helpers.inlined.empty() && plan.survey->keepsAddresses)
-      refusals = checkAfterInlining(module, *plan.manifest);
+    std::vector<Refusal> refusals = check(plan, functions, context.rule);
+    bool needsTrial = !plan.helpers.inlined.empty() && plan.survey->keepsAddresses;
+    if (refusals.empty())
+      refusals = needsTrial ? checkAfterInlining(module, *plan.manifest) : plan.survey->unlinked;
     for (const SlotSurvey::Addresses &addresses : plan.survey->relocated)
       context.show(addresses.web, refusals, addresses.function);
     Matches<SlotPlan> matches(refusals.begin(), refusals.end());
@@ -50,16 +53,14 @@ public:
     plan.manifest->addAll(survey.entries);
     AttributeRepair attributes;
     for (const SlotSurvey::Addresses &addresses : survey.relocated) {
-      attributes.hasNewEffects(addresses.function, rewriter);
+      attributes.hasNewEffects(addresses.function, Effect::Memory, rewriter);
       rewriter.atEntry(addresses.function);
-      TableAddresses table(survey.tables, *plan.manifest, addresses.loaded, options.base.emitAddress(rewriter),
+      TableAddresses table(survey.tables, *plan.manifest, addresses.loaded, options.base->emitAddress(rewriter),
                            options.loadAs);
       rebuild(addresses.web, table, rewriter);
     }
-    for (GlobalVariable *table : survey.tables.relocated()) {
-      Constant *indices = indicesFor(*table, survey.tables, *plan.manifest, rewriter.layout());
-      rewriter.replaceGlobal(*table, indices->getType(), indices);
-    }
+    for (GlobalVariable *table : survey.tables.relocated())
+      rewriter.setContents(*table, indicesFor(*table, survey.tables, *plan.manifest, rewriter.layout()));
     rewriter.eraseGlobals(survey.symbols.slots);
   }
 
@@ -73,21 +74,17 @@ public:
 private:
   Manifest &manifestOf(Context &context) const { return context.state<Manifest>(this, options.table); }
 
-  bool hasBase(const Function &function) const {
-    return !options.base.needsArgument() ||
-           (options.entryPoints.empty() ? !function.hasLocalLinkage() : options.entryPoints.match(function.getName()));
-  }
-
   SlotPlan planFor(Module &module, Manifest &manifest) const {
     auto survey = std::make_unique<SlotSurvey>(module, options);
     std::vector<Function *> users;
     for (const SlotSurvey::Addresses &addresses : survey->relocated)
       users.push_back(&addresses.function);
-    return {std::move(survey), Inlining(module, users, [&](const Function &function) { return hasBase(function); }),
-            &manifest};
+    EntryPoints entryPoints(module, options);
+    Inlining helpers(module, users, [&](const Function &function) { return entryPoints.hasBase(function); });
+    return {std::move(survey), std::move(entryPoints), std::move(helpers), &manifest};
   }
 
-  std::vector<Refusal> check(const SlotPlan &plan, ArrayRef<Function *> covered) const {
+  std::vector<Refusal> check(const SlotPlan &plan, ArrayRef<Function *> covered, StringRef rule) const {
     std::vector<Refusal> refusals = plan.survey->refusals;
     for (const Refusal &refusal : plan.helpers.check())
       refusals.push_back(
@@ -97,14 +94,29 @@ private:
       changing.insert(&addresses.function);
     if (changing.empty())
       return refusals;
+    if (!options.base) {
+      refusals.push_back({changing.front(), missingBase(rule)});
+      return refusals;
+    }
     llvm::SmallPtrSet<const Function *, 8> mayChange(covered.begin(), covered.end());
     for (Function *function : changing) {
       if (!mayChange.count(function))
         refusals.push_back({function, "it uses slots, but the rule's functions or optnone exclude it"});
-      else if (Objection objection = hasBase(*function) ? options.base.checkAddress(*function) : std::nullopt)
+      else if (Objection objection = plan.entryPoints.hasBase(*function) ? checkBase(*function, plan) : std::nullopt)
         refusals.push_back({function, "cannot obtain base: " + *objection});
     }
     return refusals;
+  }
+
+  static std::string missingBase(StringRef rule) {
+    return "it needs the table, and only the host knows where that is: set " + rule.str() +
+           ".base. For Metal.jl, whose kernel state ends with the table, that is --set '" + rule.str() +
+           R"json(.base={"load": {"argument": 0}, "offset": 24, "type": "ptr addrspace(1)"}')json";
+  }
+
+  Objection checkBase(Function &entry, const SlotPlan &plan) const {
+    Objection objection = options.base->checkAddress(entry);
+    return objection ? objection : plan.entryPoints.checkCalls(entry);
   }
 
   /// Inlining can bring a runtime global's address to a load in a helper, so that case is tried on a copy.
@@ -112,10 +124,12 @@ private:
     std::unique_ptr<Module> copy = llvm::CloneModule(module);
     Rewriter trial(*copy);
     planFor(*copy, manifest).helpers.apply(trial);
-    std::vector<Refusal> refusals = SlotSurvey(*copy, options).refusals;
+    SlotSurvey survey(*copy, options);
+    std::vector<Refusal> refusals = survey.refusals.empty() ? survey.unlinked : survey.refusals;
     for (Refusal &refusal : refusals) {
       const Function *in = functionOf(*refusal.at);
-      refusal = {in ? module.getFunction(in->getName()) : nullptr, "once its helpers are inlined, " + refusal.reason};
+      refusal = {module.getNamedValue((in ? in : refusal.at)->getName()),
+                 "once its helpers are inlined, " + refusal.reason};
     }
     return refusals;
   }

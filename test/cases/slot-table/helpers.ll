@@ -43,7 +43,7 @@ define void @kernel_both(ptr %state, i1 %c) {
   ret void
 }
 
-declare void @observe(ptr, i64, i64)
+declare void @observe(ptr nocapture readonly, i64, i64)
 
 ; CHECK: "symbol": "jl_small_typeof"
 ; CHECK: "offset": 0,
@@ -53,4 +53,4 @@ declare void @observe(ptr, i64, i64)
 ; CHECK: "offset": 0,
 ; CHECK-NEXT: "symbol": "jl_pair"
 
-; RUN: exits-with 2 irrewrite -mtriple=air64-apple-macosx %s 2>&1 | grep -- '--set slots.slots=JSON'
+; RUN: exits-with 1 irrewrite -mtriple=air64-apple-macosx %s 2>&1 | grep 'which the target cannot link\|set slots.base'

@@ -34,11 +34,17 @@ public:
     for (GlobalVariable *table : all)
       if (symbols.slotUses.areHeldBy(*table))
         loadOffsets.try_emplace(groups.getLeaderValue(table));
+    for (GlobalVariable *table : llvm::make_first_range(objections))
+      if (table && !escaping.count(table))
+        escaping.insert(groups.findLeader(table), groups.member_end());
   }
 
   SymbolUses uses;
 
   bool has(Value *value) const { return isa<GlobalVariable>(value) && all.count(cast<GlobalVariable>(value)); }
+
+  /// Whether `value` is a table whose elements are got at only by lookups.
+  bool isOnlyLookedUp(Value *value) const { return has(value) && !escaping.count(cast<GlobalVariable>(value)); }
 
   /// Whether `value` is a load of one element of a table.
   bool isLookup(const Value &value) const { return lookups.count(&value); }
@@ -151,6 +157,7 @@ private:
   llvm::EquivalenceClasses<GlobalVariable *> groups;              ///< Tables whose addresses merge change together.
   DenseMap<GlobalVariable *, std::optional<int64_t>> loadOffsets; ///< Of each group that is relocated, by its leader.
   DenseMap<const Value *, GlobalVariable *> lookups;
+  llvm::SmallPtrSet<GlobalVariable *, 2> escaping;
   /// What is wrong if the table is relocated, or with no table, in any case.
   std::vector<std::pair<GlobalVariable *, Refusal>> objections;
 };

@@ -22,9 +22,10 @@ struct SlotTableOptions {
   std::vector<TableEntry> table = {};
   Globs slots = {};
   Globs runtimeGlobals = {};
-  ValueSource base = {};
-  Globs entryPoints = {}; ///< Empty for all exported functions.
+  std::optional<ValueSource> base = {}; ///< Without it, a module that needs the table is refused.
+  Globs entryPoints = {};               ///< Empty for the module's kernels, or else all exported functions.
   LoadAs loadAs = LoadAs::Original;
+  bool isClosed = false; ///< The target links no data, so no load from a declared global may be left.
 };
 
 } // namespace irrewrite

@@ -25,7 +25,11 @@ public:
   };
 
   SlotSurvey(Module &module, const SlotTableOptions &options)
-      : symbols(module, options), tables(module, symbols), layout(module.getDataLayout()) {
+      : symbols(module, options), tables(module, symbols), layout(module.getDataLayout()), isClosed(options.isClosed) {
+    for (const llvm::GlobalValue *global : symbols.unlinkable)
+      if (reads.reachesFrom(*global))
+        unlinked.push_back({global, "it is only declared and is loaded from, which the target cannot link; name it in "
+                                    "slots or runtime_globals"});
     if (symbols.empty())
       return;
     surveyGlobals(module);
@@ -40,7 +44,8 @@ public:
   std::set<TableEntry> entries;
   std::list<Addresses> relocated; ///< The functions that have something to relocate.
   std::vector<Refusal> refusals;
-  bool keepsAddresses = false; ///< A runtime global's own address may be passed on.
+  std::vector<Refusal> unlinked; ///< With `closed`: the loads that are left, unless inlining brings them to light.
+  bool keepsAddresses = false;   ///< A runtime global's own address may be passed on.
 
 private:
   bool owns(const Value &source) const override { return tables.isLookup(source); }
@@ -51,10 +56,6 @@ private:
       if (symbols.slotUses.areHeldBy(global) && !symbols.isSlot(&global) && !tables.has(&global))
         refusals.push_back(
             {&global, "a slot's address escapes to a global that is not a private, constant array of slots"});
-    for (llvm::GlobalAlias &alias : module.aliases())
-      if (auto *object = dyn_cast_or_null<GlobalVariable>(alias.getAliaseeObject());
-          symbols.isRuntime(object) && !alias.use_empty())
-        ifLoaded.push_back({object, {&alias, "an access through an alias would not reach the table"}});
   }
 
   std::vector<Web> findAddresses(Function &function) {
@@ -86,6 +87,8 @@ private:
     OriginTracer written(addresses.web, layout, /*tracksOffsets=*/false);
     OriginTracer copied(addresses.web, layout, /*tracksOffsets=*/false);
     OriginTracer passedOn(addresses.web, layout, /*tracksOffsets=*/false);
+    OriginTracer watched(addresses.web, layout, /*tracksOffsets=*/false);
+    OriginTracer readLater(addresses.web, layout, /*tracksOffsets=*/false);
     for (const WebNode &sink : addresses.web.sinks)
       for (Use &use : sink.uses()) {
         Instruction &user = *sink.instruction;
@@ -97,6 +100,10 @@ private:
            : isAccessedThrough(use) ? copied
                                     : passedOn)
               .trace(use, [&](const Origin &origin) { surveyOtherUse(use, *origin.object); });
+        if (isa<LoadInst>(user) && (user.isVolatile() || user.isAtomic()))
+          watched.trace(use, [&](const Origin &origin) { surveyWatchingLoad(user, *origin.object); });
+        if (isClosed && !isAccessedThrough(use) && reads.reachesFrom(use))
+          readLater.trace(use, [&](const Origin &origin) { surveyLaterRead(user, *origin.object); });
         if (isa<LoadInst>(user) && !isWord(user.getType()))
           refusals.push_back({&user, "a load of " + toText(user.getType()) + " is not one word"});
       }
@@ -120,6 +127,44 @@ private:
       refusals.push_back({&load, *objection});
   }
 
+  /// Whether `object` is a runtime global, or a lookup that may give one.
+  bool mayBeRuntime(const Value &object) const {
+    if (!tables.isLookup(object))
+      return symbols.isRuntime(&object);
+    return llvm::any_of(tables.symbolsOf(object), [&](const Value *symbol) { return symbols.isRuntime(symbol); });
+  }
+
+  void surveyWatchingLoad(Instruction &load, const Value &object) {
+    if (mayBeRuntime(object))
+      refusals.push_back(
+          {&load, "a volatile or atomic load expects a runtime global to change, and the table has only a copy"});
+  }
+
+  void surveyLaterRead(Instruction &user, const Value &object) {
+    if (mayBeRuntime(object))
+      unlinked.push_back(
+          {&user, "a runtime global's address is passed on and loaded from there, which the target cannot link"});
+  }
+
+  /// Whether `use` writes to an address, or hands it to code that we cannot follow and that may.
+  bool mayLeadToWrite(const Use &use) const {
+    llvm::User *user = use.getUser();
+    if (auto *holder = dyn_cast<llvm::GlobalValue>(user))
+      return !SymbolUses::onlyNames(*holder) && !tables.isOnlyLookedUp(holder);
+    if (isAccessedThrough(use))
+      return isWrittenThrough(use);
+    if (const auto *exit = dyn_cast<llvm::ReturnInst>(user))
+      return !exit->getFunction()->hasLocalLinkage();
+    const auto *call = dyn_cast<CallBase>(user);
+    if (!call)
+      return !isa<llvm::ICmpInst>(user);
+    if (call->isCallee(&use) || isMarker(*call))
+      return false;
+    unsigned position = use.getOperandNo();
+    return !call->isArgOperand(&use) || !call->doesNotCapture(position) ||
+           !(call->onlyReadsMemory(position) || call->onlyReadsMemory());
+  }
+
   void surveyOtherUse(const Use &use, Value &object) {
     Instruction &user = userOf(use);
     if (symbols.isSlot(&object))
@@ -128,16 +173,23 @@ private:
       tables.refuseIfRelocated(object, {&user, whyNoSlot(use)});
     if (tables.isLookup(object) && writes.reachesFrom(use))
       for (Value *symbol : tables.symbolsOf(object))
-        ifLoaded.push_back({symbol, {&user, "a store through a lookup table would not reach the table"}});
+        if (!isReadOnly(*symbol))
+          ifLoaded.push_back({symbol, {&user, "a store through a lookup table would not reach the table"}});
     if (!symbols.isRuntime(&object))
       return;
     if (isWrittenThrough(use))
       ifLoaded.push_back({&object, {&user, whyNoSlot(use)}});
     else if (isAccessedThrough(use))
       refusals.push_back({&user, "a block copy is not a load of one word"});
-    else if (writes.reachesFrom(use))
-      ifLoaded.push_back({&object, {&user, "a store in the callee, or after a return, would not reach the table"}});
+    else if (!isReadOnly(object) && writes.reachesFrom(use))
+      ifLoaded.push_back({&object,
+                          {&user, "a runtime global's address escapes to code that may write it, and a store in the "
+                                  "callee, or after a return, would not reach the table"}});
     keepsAddresses |= !(isa<CallBase>(user) && cast<CallBase>(user).isCallee(&use));
+  }
+
+  static bool isReadOnly(const Value &symbol) {
+    return !isa<GlobalVariable>(symbol) || cast<GlobalVariable>(symbol).isConstant();
   }
 
   static std::string whyNoSlot(const Use &use) {
@@ -162,7 +214,7 @@ private:
         refusals.push_back(std::move(refusal));
     // An address that starts out in a constant struct or vector is in no web.
     for (const llvm::GlobalValue *global : symbols.runtimeGlobals)
-      if (refusals.empty() && hasEntry(*global) && writes.reachesFrom(*global))
+      if (refusals.empty() && hasEntry(*global) && !isReadOnly(*global) && writes.reachesFrom(*global))
         refusals.push_back({global, "a store through an address inside a constant would not reach the table"});
     relocated.remove_if([&](const Addresses &addresses) { return !hasWork(addresses.web); });
     for (const Addresses &addresses : relocated)
@@ -186,7 +238,9 @@ private:
   }
 
   const DataLayout &layout;
-  AddressFlow writes{isWrittenThrough};
+  bool isClosed;
+  AddressFlow writes{[this](const Use &use) { return mayLeadToWrite(use); }};
+  AddressFlow reads{[](const Use &use) { return isAccessedThrough(use); }};
   /// What is wrong only if words of this runtime global move to the table.
   std::vector<std::pair<Value *, Refusal>> ifLoaded;
 };

@@ -17,14 +17,18 @@ public:
       (entry.offset ? listedParts : listedWords).insert(entry.symbol);
     for (llvm::GlobalObject &global : module.global_objects()) {
       StringRef name = global.getName();
-      if (name.empty() || name == options.base.root().name || name.starts_with("llvm."))
+      if (name.empty() || (options.base && name == options.base->root().name) || name.starts_with("llvm."))
         continue;
-      bool isRuntime = options.runtimeGlobals.match(name) || listedParts.count(name) ||
-                       (isa<Function>(global) && listedWords.count(name));
+      // A loader can look up only what the module does not define.
+      bool isRuntime = global.isDeclaration() && (options.runtimeGlobals.match(name) || listedParts.count(name) ||
+                                                  (isa<Function>(global) && listedWords.count(name)));
       bool isSlot =
           isa<GlobalVariable>(global) && (options.slots.match(name) || (!isRuntime && listedWords.count(name)));
-      if (!isSlot && !isRuntime)
+      if (!isSlot && !isRuntime) {
+        if (options.isClosed && isa<GlobalVariable>(global) && global.isDeclaration() && global.getAddressSpace() == 0)
+          unlinkable.push_back(&global);
         continue;
+      }
       roles[&global] = isSlot ? Role::Slot : Role::Runtime;
       uses.add(global);
       (isSlot ? slots : runtimeGlobals).push_back(&global);
@@ -34,8 +38,9 @@ public:
   }
 
   std::vector<llvm::GlobalValue *> slots, runtimeGlobals;
-  SymbolUses uses;     ///< Of slots and runtime globals.
-  SymbolUses slotUses; ///< Of slots alone.
+  std::vector<llvm::GlobalValue *> unlinkable; ///< With `closed`, the other declared variables.
+  SymbolUses uses;                             ///< Of slots and runtime globals.
+  SymbolUses slotUses;                         ///< Of slots alone.
 
   bool empty() const { return roles.empty(); }
   bool has(const Value *value) const { return roles.count(value); }
