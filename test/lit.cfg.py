@@ -30,6 +30,8 @@ if (build / "bin" / "irrewrite-check").exists():
     config.available_features.add("z3")
 if Path(lit_config.params["llvm_tools"], "clang").exists():
     config.available_features.add("clang")
+if Path(lit_config.params["llvm_tools"], "ld.lld").exists():
+    config.available_features.add("lld")
 if "ASAN_OPTIONS" in os.environ:
     config.available_features.add("sanitizer")
     # The plugin brings the sanitizer to a host that was built without it.
@@ -37,7 +39,7 @@ if "ASAN_OPTIONS" in os.environ:
     preload = f"LD_PRELOAD={runtime} ASAN_OPTIONS={os.environ['ASAN_OPTIONS']}:detect_leaks=0"
     hosts = build / "test" / "hosts"
     hosts.mkdir(exist_ok=True)
-    for host in ["opt", "clang"]:
+    for host in ["opt", "clang", "ld.lld"]:
         (hosts / host).write_text(f'#!/bin/sh\n{preload} exec {lit_config.params["llvm_tools"]}/{host} "$@"\n')
         (hosts / host).chmod(0o755)
     config.environment["PATH"] = os.pathsep.join([str(hosts), path])

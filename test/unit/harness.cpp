@@ -8,6 +8,8 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include <set>
+
 namespace irrewrite::test {
 namespace {
 
@@ -118,7 +120,7 @@ std::unique_ptr<Program> checkRewrite(const std::string &text, const RuleSet &se
   Report report = program->rewrite(set);
   INFO("after:\n" << program->text() << report.error << reasonsOf(report));
   REQUIRE(report.succeeded());
-  std::vector<Byte> after = outputOf(*program, checksIndices);
+  std::vector<Byte> after = outputOf(*program, checksIndices && report.refusals.empty());
   for (size_t i = 0; i < before.size(); ++i)
     if (!before[i].isPoison && (after[i].isPoison || after[i].value != before[i].value))
       FAIL("byte " << i << " of @out " << (after[i].isPoison ? "became poison" : "changed"));
@@ -130,6 +132,25 @@ std::unique_ptr<Program> checkRewrite(const std::string &text, const RuleSet &se
   REQUIRE_FALSE(shuffled.rewrite(set).changed);
   REQUIRE(shuffled.text() == program->text());
   return program;
+}
+
+std::string typesThatSpirvLacks(const Module &module) {
+  std::set<std::string> lacking;
+  auto check = [&](Type *type) {
+    auto *vector = dyn_cast<FixedVectorType>(type);
+    bool isOddInteger =
+        type->isIntOrIntVectorTy() && !std::set{1U, 8U, 16U, 32U, 64U}.count(type->getScalarSizeInBits());
+    if (isOddInteger ||
+        (vector && (type->isPtrOrPtrVectorTy() || !std::set{2U, 3U, 4U, 8U, 16U}.count(vector->getNumElements()))))
+      lacking.insert(toText(type) + "\n");
+  };
+  for (const Function &function : module)
+    for (const Instruction &instruction : llvm::instructions(function)) {
+      check(instruction.getType());
+      for (const Value *operand : instruction.operands())
+        check(operand->getType());
+    }
+  return llvm::join(lacking, "");
 }
 
 std::string Random::bytes(unsigned size) {

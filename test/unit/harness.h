@@ -49,7 +49,12 @@ std::string reasonsOf(const Report &report);
 
 /// Rewrites `text` and checks the promises: the run succeeds, `@main` leaves the same bytes in `@out` wherever they
 /// were not poison, use-list order changes nothing, and a second run finds no work. Returns the result.
+/// With `checksIndices`, no index may leave its array either, unless the run refused something.
 std::unique_ptr<Program> checkRewrite(const std::string &text, const RuleSet &set, bool checksIndices = false);
+
+/// The integer widths and vectors among the values of `module` that SPIR-V lacks, a line each. Its validator cannot
+/// tell, since the back end has silently widened them by then.
+std::string typesThatSpirvLacks(const Module &module);
 
 class Random {
 public:

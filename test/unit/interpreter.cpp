@@ -212,25 +212,28 @@ Lanes Interpreter::evaluateGep(const llvm::User &gep, const std::vector<Lanes> &
   APInt offset(width, 0);
   auto step = llvm::gep_type_begin(gep);
   Type *outer = nullptr;
+  // With `inbounds`, each index on the way must leave the address in the object.
+  uint64_t start = address.bits.getLimitedValue();
+  auto isOutside = [&] {
+    auto after = objects.upper_bound(start);
+    uint64_t first = after == objects.begin() ? 0 : std::prev(after)->first;
+    uint64_t size = after == objects.begin() ? 0 : std::prev(after)->second.size();
+    return start - first > size || (address.bits.trunc(width) + offset).getLimitedValue() - first > size;
+  };
   for (const Lanes &index : llvm::drop_begin(operands)) {
     address.isPoison |= index[0].isPoison;
     if (StructType *record = step.getStructTypeOrNull())
       offset += layout.getStructLayout(record)->getElementOffset(defined(index));
     else
       offset += index[0].bits.sextOrTrunc(width) * layout.getTypeAllocSize(step.getIndexedType()).getFixedValue();
-    if (checksIndices && &index - operands.data() > 2 && !outer->isStructTy())
+    bool isOwnArray = &index - operands.data() == 2 && isa<AllocaInst, GlobalVariable>(gep.getOperand(0));
+    if (checksIndices && outer && !outer->isStructTy() && !(isOwnArray && outer->isArrayTy()))
       address.isPoison |= index[0].bits.uge(outer->isArrayTy() ? outer->getArrayNumElements() : laneCount(outer));
+    address.isPoison |= cast<llvm::GEPOperator>(gep).isInBounds() && !offset.isZero() && isOutside();
     outer = step.getIndexedType();
     ++step;
   }
-  uint64_t start = address.bits.getLimitedValue();
   address.bits.insertBits(address.bits.trunc(width) + offset, 0);
-  if (cast<llvm::GEPOperator>(gep).isInBounds() && !offset.isZero()) {
-    auto after = objects.upper_bound(start);
-    uint64_t first = after == objects.begin() ? 0 : std::prev(after)->first;
-    uint64_t size = after == objects.begin() ? 0 : std::prev(after)->second.size();
-    address.isPoison |= start - first > size || address.bits.getLimitedValue() - first > size;
-  }
   return {address};
 }
 

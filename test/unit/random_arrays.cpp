@@ -7,8 +7,9 @@
 namespace irrewrite::test {
 namespace {
 
-std::string arrayProgram(unsigned seed) {
+std::string arrayProgram(unsigned seed, bool isForSpirv = false) {
   ObjectProgram writer(seed);
+  writer.isForSpirv = isForSpirv;
   writer.addObject("%a", ObjectProgram::Private);
   writer.addObject("%b", ObjectProgram::Private);
   return writer.write();
@@ -34,6 +35,23 @@ TEST_CASE("private-array keeps the values of random arrays, with no alloca left"
     RuleSet chunks({transposed(Random(seed).pick<unsigned>({1, 4, 4, 8, 12, 16}), ValueSource::constant(3))});
     CHECK_LACKS(checkRewrite(text + scratch + "define i16 @lane_id() {\n  ret i16 2\n}", chunks)->text(), "alloca");
   }
+}
+
+TEST_CASE("on a SPIR-V triple, private-array makes only types that SPIR-V has", "[random-arrays]") {
+  RuleSet vectors = rulesOf(R"({"name": "arrays", "kind": "private-array"})");
+  unsigned promoted = 0;
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    CAPTURE(seed);
+    std::string text = "target triple = \"spirv64\"\n" + arrayProgram(seed, /*isForSpirv=*/true);
+    std::unique_ptr<Program> program = checkRewrite(text, vectors);
+    INFO(program->text());
+    CHECK(typesThatSpirvLacks(program->module()).empty());
+    promoted += 2 - StringRef(program->text()).count("alloca");
+    RuleSet chunks({transposed(Random(seed).pick<unsigned>({4, 12, 20, 128}), ValueSource::constant(3))});
+    program = checkRewrite(text + scratch + "define i16 @lane_id() {\n  ret i16 2\n}", chunks);
+    CHECK(typesThatSpirvLacks(program->module()).empty());
+  }
+  CHECK(promoted > 100);
 }
 
 TEST_CASE("transposed lanes interleave in one buffer, with each byte where the formula says", "[random-arrays]") {

@@ -13,10 +13,6 @@ Type *pointeeOf(Value *address) {
     return variable->getAllocatedType();
   if (auto *global = dyn_cast<GlobalVariable>(address))
     return global->getValueType();
-  if (auto *select = dyn_cast<SelectInst>(address)) {
-    REQUIRE(pointeeOf(select->getTrueValue()) == pointeeOf(select->getFalseValue()));
-    return pointeeOf(select->getTrueValue());
-  }
   auto *gep = dyn_cast<llvm::GetElementPtrInst>(address);
   REQUIRE(gep);
   REQUIRE((isZero(gep->getOperand(1)) && pointeeOf(gep->getPointerOperand()) == gep->getSourceElementType()));
@@ -31,6 +27,7 @@ TEST_CASE("typed-access keeps the values of random punned objects, in the legal 
     CAPTURE(seed);
     ObjectProgram writer(seed);
     writer.isFreeForm = true;
+    writer.isForSpirv = seed % 2;
     writer.addObject("%a", ObjectProgram::Private);
     writer.addObject("@g", ObjectProgram::Global);
     writer.addObject("@h", ObjectProgram::Global);
@@ -39,6 +36,8 @@ TEST_CASE("typed-access keeps the values of random punned objects, in the legal 
     std::unique_ptr<Program> program = checkRewrite(text, typed, /*checksIndices=*/true);
     INFO(program->text());
     REQUIRE(checkLegalForm(program->module()).empty());
+    if (writer.isForSpirv)
+      CHECK(typesThatSpirvLacks(program->module()).empty());
     for (Instruction &instruction : llvm::instructions(program->function("main"))) {
       REQUIRE_FALSE(isa<llvm::MemIntrinsic>(instruction));
       if (isa<LoadInst, StoreInst>(instruction))
@@ -99,12 +98,32 @@ TEST_CASE("objects of a fixed type are either refused or right", "[random-puns]"
     writer.isFreeForm = true;
     writer.addObject("@g", ObjectProgram::Exported);
     writer.addObject("@h", seed % 2 ? ObjectProgram::Exported : ObjectProgram::Global);
-    std::unique_ptr<Program> program = checkRewrite(writer.write(), typed);
+    std::unique_ptr<Program> program = checkRewrite(writer.write(), typed, /*checksIndices=*/true);
     bool isLegal = checkLegalForm(program->module()).empty();
     CHECK(isLegal == program->rewrite(typed).refusals.empty());
     legal += isLegal;
   }
   CHECK(legal > 30);
+}
+
+TEST_CASE("a buffer is retyped where its metadata does not fit, and nothing outside it is touched", "[random-puns]") {
+  RuleSet typed =
+      rulesOf(R"({"name": "typed", "kind": "typed-access", "functions": ["kernel", "swap", "same", "sum"]})");
+  unsigned retyped = 0;
+  for (unsigned seed = 0; seed < 300; ++seed) {
+    CAPTURE(seed);
+    ObjectProgram writer(seed);
+    writer.isFreeForm = writer.isForSpirv = true;
+    writer.addObject("%x", ObjectProgram::Buffer);
+    writer.addObject("%y", ObjectProgram::Buffer);
+    std::unique_ptr<Program> program = checkRewrite(writer.write(), typed, /*checksIndices=*/true);
+    INFO(program->text());
+    for (const Refusal &violation : checkLegalForm(program->module()))
+      CHECK(functionOf(*violation.at)->getName() == "main");
+    CHECK(typesThatSpirvLacks(program->module()).empty());
+    retyped += program->rewrite(typed).rules[0].output.getArray("retyped")->size();
+  }
+  CHECK(retyped > 100);
 }
 
 } // namespace irrewrite::test
