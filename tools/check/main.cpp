@@ -1,6 +1,7 @@
 // `irrewrite check`. It is a program of its own, because loading Z3 would slow down every other start.
 
 #include "../common/input.h"
+#include "../common/output.h"
 #include "../common/sets.h"
 #include "pattern_prover.h"
 #include "shadows.h"
@@ -9,8 +10,28 @@
 #include <irrewrite/graph/rule_graph.h>
 #include <irrewrite/strategy/run.h>
 
+#include <llvm/Support/FormatVariadic.h>
+
+#include <csignal>
+
 namespace irrewrite::tools {
 namespace {
+
+void printError(const llvm::Twine &message) {
+  llvm::errs() << "irrewrite: error: " << message << '\n';
+  // LLVM aborts at exit if a stream still has an error, and there is nowhere left to report this one.
+  llvm::errs().clear_error();
+}
+
+/// Ends the program if `line` cannot be written, since nobody could read the findings that follow.
+void printLine(const llvm::Twine &line) {
+  std::error_code error = writeTo(llvm::outs(), [&](llvm::raw_ostream &out) { out << line << '\n'; });
+  if (!error)
+    return;
+  if (error != std::errc::broken_pipe)
+    printError("cannot write standard output: " + error.message());
+  std::exit(2);
+}
 
 class Checker {
 public:
@@ -35,17 +56,15 @@ public:
     for (size_t rule = 0; rule < isRun.size(); ++rule)
       if (!isRun[rule])
         say("unused", set.rules()[rule].name + " is not in the strategy, so it never runs");
-    llvm::outs() << counts["proved"] << " proved, " << counts["unproved"] << " unproved, " << counts["UNSOUND"]
-                 << " unsound; " << counts["test ok"] << " of " << loaded.tests.size() << " tests passed\n";
+    printLine(llvm::formatv("{0} proved, {1} unproved, {2} unsound; {3} of {4} tests passed", counts["proved"],
+                            counts["unproved"], counts["UNSOUND"], counts["test ok"], loaded.tests.size()));
     return counts["UNSOUND"] == 0 && counts["FAILED"] == 0;
   }
 
 private:
   void say(const std::string &label, const std::string &text) {
     ++counts[label];
-    llvm::outs() << "  " << llvm::left_justify(label, 9) << llvm::join(llvm::split(text, '\n'), "\n           ")
-                 << '\n';
-    llvm::outs().flush();
+    printLine(llvm::formatv("  {0,-9}{1}", label, llvm::join(llvm::split(text, '\n'), "\n           ")));
   }
 
   const Program *patternOf(size_t rule) const {
@@ -125,9 +144,9 @@ int check(const SetRequest &request) {
   for (const std::string &name : request.sets) {
     Result<LoadedSet> loaded = loadForChecking({{name}, request.overrides});
     if (loaded)
-      llvm::outs() << name << '\n';
+      printLine(name);
     else
-      llvm::errs() << "irrewrite: error: " << loaded.error() << '\n';
+      printError(loaded.error());
     status = std::max(status, !loaded ? 2 : Checker(*loaded).run() ? 0 : 1);
   }
   return status;
@@ -138,6 +157,8 @@ int check(const SetRequest &request) {
 
 /// The CLI passes the sets, then `--`, then the overrides.
 int main(int argc, char **argv) {
+  // A limit on file size should be an error from write, like a full disk, and not a signal.
+  std::signal(SIGXFSZ, SIG_IGN);
   char **separator = std::find(argv + 1, argv + argc, llvm::StringRef("--"));
   return irrewrite::tools::check({{argv + 1, separator}, {std::min(separator + 1, argv + argc), argv + argc}});
 }
