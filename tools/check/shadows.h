@@ -35,19 +35,36 @@ private:
       return coversLeaf(wide, narrow) && covers(goals, mapping);
     if (!special || !coversOperation(*general, *special))
       return false;
-    const Operation &operation = general->operation;
-    for (unsigned swap : {0, 1}) {
-      bool fits = operation.predicate
-                      ? special->operation.predicate ==
-                            (swap ? llvm::CmpInst::getSwappedPredicate(*operation.predicate) : *operation.predicate)
-                      : !swap || Instruction::isCommutative(operation.opcode);
+    auto coversOperands = [&](bool isSwapped) {
       Goals more = goals;
-      for (size_t i = 0; fits && i < general->operands.size(); ++i)
-        more.emplace_back(general->operands[i].slot, special->operands[i ^ swap].slot);
-      if (fits && covers(more, mapping))
-        return true;
-    }
-    return false;
+      for (size_t i = 0; i < general->operands.size(); ++i)
+        more.emplace_back(general->operands[i].slot, special->operands[isSwapped && i < 2 ? 1 - i : i].slot);
+      return covers(more, mapping);
+    };
+    if (std::optional<llvm::CmpInst::Predicate> predicate = general->operation.predicate)
+      return (special->operation.predicate == predicate && coversOperands(false)) ||
+             (special->operation.predicate == llvm::CmpInst::getSwappedPredicate(*predicate) && coversOperands(true));
+    if (!commutes(*special))
+      return coversOperands(false);
+    // `@llvm.umax(0, ...)` names one operand, so the matcher tries it in one order. The later line matches in both.
+    if (!commutes(*general))
+      return coversOperands(false) && coversOperands(true);
+    return coversOperands(false) || coversOperands(true);
+  }
+
+  /// Whether the matcher tries the first two operands of `line` in both orders. It asks the instruction, and LLVM
+  /// tells which intrinsics commute only for a call, so this makes one.
+  bool commutes(const Line &line) const {
+    if (line.operands.size() < 2)
+      return false;
+    if (!line.operation.intrinsic)
+      return Instruction::isCommutative(line.operation.opcode);
+    Module scratch("", module.getContext());
+    Function *callee =
+        Function::Create(llvm::FunctionType::get(Type::getVoidTy(module.getContext()), /*isVarArg=*/false),
+                         Function::ExternalLinkage, llvm::Intrinsic::getBaseName(line.operation.intrinsic), scratch);
+    llvm::unique_value call(llvm::CallInst::Create(callee));
+    return cast<Instruction>(*call).isCommutative();
   }
 
   bool coversLeaf(SlotId wide, SlotId narrow) const {
