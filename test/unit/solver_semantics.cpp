@@ -98,6 +98,25 @@ TEST_CASE("the solver's newer flags, bswap and freeze are LangRef's", "[solver-s
   CHECK_FALSE(tools::Semantics::known(frozen.value));
 }
 
+TEST_CASE("the solver's signed divisions and funnel shifts are LLVM's at the smallest widths", "[solver-semantics]") {
+  z3::context z3;
+  auto valueOf = [&](const std::string &line, ArrayRef<APInt> operands) {
+    return tools::Semantics::known(modelOf(z3, line, operands, operands[0].getBitWidth()).value);
+  };
+  for (unsigned bits : {1, 2, 4})
+    for (unsigned choice = 0; choice < 1U << (2 * bits); ++choice) {
+      CAPTURE(bits, choice);
+      APInt a(bits, choice % (1U << bits));
+      APInt b(bits, choice >> bits);
+      CHECK(valueOf("call @llvm.fshl(%a, %a, %b)", {a, a, b}) == a.rotl(b));
+      CHECK(valueOf("call @llvm.fshr(%a, %a, %b)", {a, a, b}) == a.rotr(b));
+      if (b.isZero())
+        continue;
+      CHECK(valueOf("sdiv %a, %b", {a, b}) == a.sdiv(b));
+      CHECK(valueOf("srem %a, %b", {a, b}) == a.srem(b));
+    }
+}
+
 TEST_CASE("the solver's operations are LLVM's", "[solver-semantics]") {
   for (std::string opcode : {"add", "sub", "mul", "shl"})
     for (const char *flags : {"", " nsw", " nuw"})

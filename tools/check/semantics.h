@@ -35,6 +35,27 @@ public:
     return isSigned ? z3::sext(value, bits - width(value)) : z3::zext(value, bits - width(value));
   }
 
+  static z3::expr magnitude(const z3::expr &value) { return z3::ite(value < 0, -value, value); }
+
+  /// All ones if `value` is negative, and else 0.
+  static z3::expr signOf(const z3::expr &value) { return z3::ashr(value, static_cast<int>(width(value)) - 1); }
+
+  // Z3 is much quicker with an unsigned division than with a signed one, so these two divide without a sign. For a
+  // negative `n`, `~n` is not negative, and `~(~n / d)` is `n / d` rounded down.
+
+  /// Adding `d - 1` to a negative dividend makes it round up, towards zero.
+  static z3::expr signedQuotient(const z3::expr &a, const z3::expr &b) {
+    z3::expr biased = a + (signOf(a) & (magnitude(b) - 1));
+    z3::expr quotient = z3::udiv(biased ^ signOf(biased), magnitude(b)) ^ signOf(biased);
+    return z3::ite(b < 0, -quotient, quotient);
+  }
+
+  /// `-a` is `~a + 1`, so its remainder is one more than that of `~a`, unless that makes it `d`.
+  static z3::expr signedRemainder(const z3::expr &a, const z3::expr &b) {
+    z3::expr rest = z3::urem(a ^ signOf(a), magnitude(b));
+    return z3::ite(a < 0 && rest == magnitude(b) - 1, a.ctx().bv_val(0, width(a)), rest ^ signOf(a));
+  }
+
   static z3::expr binary(unsigned opcode, const z3::expr &a, const z3::expr &b) {
     switch (opcode) {
     case Instruction::Add:
@@ -45,12 +66,12 @@ public:
       return a * b;
     case Instruction::UDiv:
       return z3::udiv(a, b);
-    case Instruction::SDiv:
-      return a / b;
     case Instruction::URem:
       return z3::urem(a, b);
+    case Instruction::SDiv:
+      return signedQuotient(a, b);
     case Instruction::SRem:
-      return z3::srem(a, b);
+      return signedRemainder(a, b);
     case Instruction::Shl:
       return z3::shl(a, b);
     case Instruction::LShr:
@@ -105,12 +126,19 @@ public:
 
   z3::expr fresh(unsigned bits) const { return {z3, Z3_mk_fresh_const(z3, "v", z3.bv_sort(bits))}; }
   Term defined(const z3::expr &value) const { return {value, z3.bool_val(false)}; }
+  Term freshTerm(unsigned bits) const { return {fresh(bits), fresh(1) == 1}; }
+
+  static bool hasModel(const Operation &operation, z3::context &z3) {
+    Semantics trial(z3);
+    Term operand = trial.freshTerm(16);
+    return trial.run(operation, {operand, operand, operand}, 16).has_value();
+  }
 
   /// Nothing for an operation that is not modelled.
   std::optional<Term> run(const Operation &operation, ArrayRef<Term> in, unsigned bits) {
     if (in.empty())
       return std::nullopt;
-    if (operation.opcode == 0)
+    if (operation.opcode == 0 || operation.opcode == Instruction::BitCast)
       return in[0];
     if (operation.opcode == Instruction::Freeze)
       return defined(z3::ite(in[0].isPoison, choices.emplace_back(fresh(bits)), in[0].value));
@@ -157,7 +185,7 @@ private:
       z3::expr overflows =
           isSigned ? b == -1 && (in[0].isPoison || a == constant(APInt::getSignedMinValue(bits))) : z3.bool_val(false);
       isUndefined = isUndefined || in[1].isPoison || b == 0 || overflows;
-      return Term{value, flagged(Flag::Exact, (isSigned ? z3::srem(a, b) : z3::urem(a, b)) != 0)};
+      return Term{value, flagged(Flag::Exact, binary(isSigned ? Instruction::SRem : Instruction::URem, a, b) != 0)};
     }
     return Term{value, flagged(Flag::NoUnsignedWrap, wraps(opcode, a, b, false)) ||
                            flagged(Flag::NoSignedWrap, wraps(opcode, a, b, true)) ||
@@ -183,7 +211,7 @@ private:
     case ids::cttz:
       return Term{resize(count(id, a), bits, false), b == 1 && a == 0};
     case ids::abs:
-      return Term{z3::ite(a < 0, -a, a), b == 1 && a == least};
+      return Term{magnitude(a), b == 1 && a == least};
     case ids::smin:
     case ids::smax:
     case ids::umin:
@@ -200,9 +228,10 @@ private:
     }
     case ids::fshl:
     case ids::fshr: {
-      z3::expr amount = z3::urem(resize(in[2].value, 2 * bits, false), z3.bv_val(bits, 2 * bits));
-      return defined(id == ids::fshl ? z3::shl(z3::concat(a, b), amount).extract(2 * bits - 1, bits)
-                                     : z3::lshr(z3::concat(a, b), amount).extract(bits - 1, 0));
+      // To Z3, a shift by the whole width gives 0.
+      z3::expr amount = z3::urem(in[2].value, z3.bv_val(bits, bits));
+      z3::expr rest = z3.bv_val(bits, bits) - amount;
+      return defined(id == ids::fshl ? z3::shl(a, amount) | z3::lshr(b, rest) : z3::shl(a, rest) | z3::lshr(b, amount));
     }
     case ids::bswap:
     case ids::bitreverse: {
