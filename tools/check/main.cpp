@@ -12,6 +12,7 @@
 
 #include <llvm/Support/FormatVariadic.h>
 
+#include <climits>
 #include <csignal>
 
 namespace irrewrite::tools {
@@ -35,9 +36,9 @@ void printLine(const llvm::Twine &line) {
 
 class Checker {
 public:
-  explicit Checker(const LoadedSet &loaded) : loaded(loaded), set(loaded.set) {}
+  Checker(const LoadedSet &loaded, unsigned effort) : loaded(loaded), set(loaded.set), effort(effort) {}
 
-  /// Returns whether no rule is unsound and no test failed.
+  /// Returns whether no rule is unsound or invalid, and no test failed.
   bool run() {
     for (const std::string &key : loaded.openKeys)
       say("note", key + " is left for the user to set");
@@ -56,12 +57,18 @@ public:
     for (size_t rule = 0; rule < isRun.size(); ++rule)
       if (!isRun[rule])
         say("unused", set.rules()[rule].name + " is not in the strategy, so it never runs");
-    printLine(llvm::formatv("{0} proved, {1} unproved, {2} unsound; {3} of {4} tests passed", counts["proved"],
-                            counts["unproved"], counts["UNSOUND"], counts["test ok"], loaded.tests.size()));
-    return counts["UNSOUND"] == 0 && counts["FAILED"] == 0;
+    printSummary();
+    return counts["UNSOUND"] == 0 && counts["ERROR"] == 0 && counts["FAILED"] == 0;
   }
 
 private:
+  void printSummary() {
+    auto ifAny = [](size_t count, const char *what) { return count ? ", " + std::to_string(count) + what : ""; };
+    printLine(llvm::formatv("{0} proved{1}, {2} unproved, {3} unsound{4}; {5} of {6} tests passed", counts["proved"],
+                            ifAny(counts["partly"], " partly"), counts["unproved"], counts["UNSOUND"],
+                            ifAny(counts["ERROR"], " in error"), counts["test ok"], loaded.tests.size()));
+  }
+
   void say(const std::string &label, const std::string &text) {
     ++counts[label];
     printLine(llvm::formatv("  {0,-9}{1}", label, llvm::join(llvm::split(text, '\n'), "\n           ")));
@@ -76,8 +83,9 @@ private:
     const auto *web = std::get_if<std::shared_ptr<const language::WebProgram>>(&loaded.sources[rule]);
     if (!web && !patternOf(rule))
       return;
-    Verdict verdict = web ? WebProver(scratch).prove(**web) : PatternProver(scratch).prove(*patternOf(rule));
-    say(std::array{"proved", "unproved", "UNSOUND"}[static_cast<size_t>(verdict.kind)],
+    Verdict verdict =
+        web ? WebProver(**web, effort, scratch).prove() : PatternProver(*patternOf(rule), effort, scratch).prove();
+    say(std::array{"proved", "partly", "unproved", "UNSOUND", "ERROR"}[static_cast<size_t>(verdict.kind)],
         set.rules()[rule].name + ": " + verdict.detail);
   }
 
@@ -116,7 +124,7 @@ private:
       const auto *first = llvm::find_if(ArrayRef(stage.rules).take_front(rank), [&](unsigned rule) {
         const Program *earlier = patternOf(rule);
         return later && earlier && earlier->pattern()->opcode == later->pattern()->opcode &&
-               set.rules()[rule].functions.empty() && ShadowTest(*earlier, *later, scratch).holds();
+               set.rules()[rule].functions.empty() && ShadowTest(*earlier, *later, effort, scratch).holds();
       });
       if (first != &stage.rules[rank])
         say("shadowed", set.rules()[stage.rules[rank]].name + ": the earlier rule " + set.rules()[*first].name +
@@ -134,31 +142,46 @@ private:
 
   const LoadedSet &loaded;
   const RuleSet &set;
+  unsigned effort;
   llvm::LLVMContext scratchContext;
   Module scratch{"", scratchContext};
   std::map<std::string, size_t> counts;
 };
 
-int check(const SetRequest &request) {
+int check(const SetRequest &request, unsigned effort) {
   int status = 0;
   for (const std::string &name : request.sets) {
     Result<LoadedSet> loaded = loadForChecking({{name}, request.overrides});
-    if (loaded)
-      printLine(name);
-    else
+    if (!loaded) {
       printError(loaded.error());
-    status = std::max(status, !loaded ? 2 : Checker(*loaded).run() ? 0 : 1);
+      status = 2;
+      continue;
+    }
+    printLine(name);
+    if (!Checker(*loaded, effort).run())
+      status = std::max(status, 1);
   }
   return status;
+}
+
+/// The CLI passes `--effort=N` if it was given, then the sets, then `--`, then the overrides.
+int runCommand(ArrayRef<char *> arguments) {
+  // A limit on file size should be an error from write, like a full disk, and not a signal.
+  std::signal(SIGXFSZ, SIG_IGN);
+  unsigned effort = defaultEffort;
+  if (StringRef first = arguments.empty() ? "" : arguments[0]; first.consume_front("--effort=")) {
+    if (first.getAsInteger(10, effort) || effort == 0) {
+      printError("--effort takes a number from 1 to " + std::to_string(UINT_MAX) + ", not " + inQuotes(first));
+      return 2;
+    }
+    arguments = arguments.drop_front();
+  }
+  const auto *separator = llvm::find(arguments, StringRef("--"));
+  const auto *overrides = separator == arguments.end() ? separator : separator + 1;
+  return check({{arguments.begin(), separator}, {overrides, arguments.end()}}, effort);
 }
 
 } // namespace
 } // namespace irrewrite::tools
 
-/// The CLI passes the sets, then `--`, then the overrides.
-int main(int argc, char **argv) {
-  // A limit on file size should be an error from write, like a full disk, and not a signal.
-  std::signal(SIGXFSZ, SIG_IGN);
-  char **separator = std::find(argv + 1, argv + argc, llvm::StringRef("--"));
-  return irrewrite::tools::check({{argv + 1, separator}, {std::min(separator + 1, argv + argc), argv + argc}});
-}
+int main(int argc, char **argv) { return irrewrite::tools::runCommand({argv + 1, argv + argc}); }

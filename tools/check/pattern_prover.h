@@ -1,66 +1,73 @@
 // Proves that a pattern's replacement refines its match, or finds a case where it does not.
 #pragma once
 
-#include "refuter.h"
+#include "undef_reads.h"
+#include "verdict.h"
 
 namespace irrewrite::tools {
 
-class PatternProver : Refuter {
+class PatternProver {
 public:
-  using Refuter::Refuter;
+  PatternProver(const Program &program, unsigned effort, const Module &module)
+      : program(program), module(module), refuter(effort), search(program, {}, {}, module) {}
 
-  Verdict prove(const Program &program) {
-    if (program.replace.empty() || !program.match.back().hasResult)
-      return {Verdict::Kind::Unproved, "its root has no result"};
-    if (llvm::any_of(program.match, [](const Line &line) { return line.hasRest; }))
-      return {Verdict::Kind::Unproved, "it has a call with '...'"};
-    return atEachTyping(program, [&](const Types &types) {
-      withAnyFlags(program, [&](ArrayRef<unsigned> flags) { provePattern(program, types, flags); });
+  Verdict prove() {
+    Objection unmodelled = checkModelled(program, refuter.z3);
+    Findings findings;
+    findings.noteHostPredicates(program);
+    bool mayFire = false;
+    search.forEach([&](const Types &types) {
+      mayFire = true;
+      if (unmodelled)
+        return false;
+      if (Objection kind = kindWithoutModel(program, types))
+        findings.addUntried(*kind);
+      else
+        findings.add(withAnyFlags(program, [&](ArrayRef<unsigned> flags) { return proveAt(types, flags); }),
+                     chosenIn(types));
+      return findings.wantsMore();
     });
+    if (!mayFire && search.isConclusive())
+      return {Verdict::Kind::Invalid, "no type makes it valid: " + search.describeClosest()};
+    if (unmodelled)
+      return {Verdict::Kind::Unproved, *unmodelled};
+    findings.finish(search);
+    return findings.verdict();
   }
 
 private:
-  /// Whether `where` sees to it that nothing but the root depends on the matched `slot`, and `replace` does not.
-  static bool diesWithRoot(const Program &program, SlotId slot) {
-    auto reads = [&](const Line &line) {
-      return llvm::any_of(line.operands, [&](const language::Operand &operand) { return operand.slot == slot; });
-    };
-    auto saysOneUse = [&](const language::Condition &condition) {
-      return condition.expression.kind == language::Expression::Kind::OneUse &&
-             condition.expression.arguments[0].code == slot;
-    };
-    return slot == program.root() ||
-           (llvm::any_of(program.conditions, saysOneUse) && llvm::none_of(program.replace, reads) &&
-            diesWithRoot(program, llvm::find_if(program.match, reads)->result));
+  /// The types of the open slots, or if the rule has none, the type that its first line works on.
+  SmallVector<Type *, 4> chosenIn(const Types &types) const {
+    SmallVector<Type *, 4> chosen;
+    for (SlotId slot : search.check.open)
+      chosen.push_back(types[slot]);
+    const Line &first = program.match[0];
+    if (chosen.empty())
+      chosen.push_back(types[first.operands[first.operation.opcode == Instruction::Select ? 1 : 0].slot]);
+    return chosen;
   }
 
-  void provePattern(const Program &program, const Types &types, ArrayRef<unsigned> extraFlags) {
-    Symbolic run(z3, program, types, module);
+  Outcome proveAt(const Types &types, ArrayRef<unsigned> extraFlags) {
+    Symbolic run(refuter.z3, program, types, module);
     run.extraFlags = extraFlags;
-    if (!keep(run, run.runMatch()))
-      return;
-    z3::expr isSourceUndefined = std::exchange(run.isUndefined, z3.bool_val(false));
-    // A freeze that outlives the rewrite has its value fixed. One that goes is the rule's to choose.
-    std::vector<z3::expr> choices;
+    run.runMatch();
+    z3::expr isSourceUndefined = std::exchange(run.isUndefined, refuter.z3.bool_val(false));
+    run.runReplace();
+    Claim claim = refinementIn(run, isSourceUndefined);
     size_t freezes = 0;
     for (const Line &line : program.match) {
       if (line.operation.opcode == Instruction::Freeze && diesWithRoot(program, line.result))
-        choices.push_back(run.choices[freezes]);
+        claim.sourceChoices.push_back(run.choices[freezes]);
       freezes += line.operation.opcode == Instruction::Freeze;
     }
-    if (!keep(run, run.runReplace()))
-      return;
-    Claim claim{run.applies(),
-                *run.terms[program.root()],
-                *run.terms[program.replace.back().result],
-                isSourceUndefined,
-                run.isUndefined,
-                {},
-                {},
-                choices};
-    listInputs(run, claim);
-    counterExample = refute(claim);
+    Outcome outcome = refuter.refute(claim);
+    return outcome.kind == Outcome::Kind::Holds ? refuteWithUndef(run, claim, refuter) : outcome;
   }
+
+  const Program &program;
+  const Module &module;
+  Refuter refuter;
+  TypeSearch search;
 };
 
 } // namespace irrewrite::tools

@@ -1,170 +1,141 @@
-// Looks for a case against a claim, within the time that one rule has.
+// Looks for a case against a claim, within a limit on the solver's work.
+//
+// The limit is Z3's resource count. Unlike the time that a proof takes, that is the same on a busy machine.
 #pragma once
 
-#include "symbolic.h"
-
-#include <chrono>
-#include <set>
+#include "gates.h"
 
 namespace irrewrite::tools {
 
-struct Verdict {
-  enum class Kind { Proved, Unproved, Unsound };
-
-  Kind kind;
-  std::string detail;
-};
+inline constexpr unsigned defaultEffort = 10000000;
 
 /// `target` must refine `source` wherever `applies`.
 struct Claim {
+  struct Input {
+    std::string name;
+    Term term;
+    bool isUndef = false;
+  };
+
   z3::expr applies;
   Term source, target;
   z3::expr isSourceUndefined, isTargetUndefined;
-  std::vector<std::pair<std::string, Term>> inputs;
+  std::vector<Input> inputs = {};
   std::vector<z3::expr> constants = {};     ///< Worth trying one by one, if they can have few values.
   std::vector<z3::expr> sourceChoices = {}; ///< The source may make these as suits the target.
   std::string sourceName = "the match", targetName = "the replacement";
 };
 
-/// One for each rule: it keeps the time, and what has been found out so far.
+struct Outcome {
+  /// From best to worst, for a rule that has several claims.
+  enum class Kind { NeverApplies, Holds, HoldsUnlessUndef, OutOfEffort, Refuted };
+
+  Kind kind = Kind::NeverApplies;
+  std::string counterExample = {};
+
+  bool isRefuted() const { return kind == Kind::Refuted; }
+
+  void keepWorse(Outcome other) {
+    if (other.kind > kind)
+      *this = std::move(other);
+  }
+};
+
+/// One for each rule. Each question to the solver may use up `effort`. Once one has, those at wider types probably will
+/// too, so the later ones get half as much each time. That is still enough for most counter-examples.
 class Refuter {
 public:
-  explicit Refuter(const Module &module) : module(module) {}
-
-  static constexpr std::array<unsigned, 5> usualWidths{8, 1, 16, 32, 64};
-  /// For a rule that allows none of the usual ones.
-  static constexpr std::array<unsigned, 5> oddWidths{3, 7, 13, 24, 48};
+  explicit Refuter(unsigned effort) : effort(effort), allowance(effort) {}
 
   z3::context z3;
 
-  /// Whether `formula` is found to have no solution in the time that is left.
+  /// Whether `formula` is found to have no solution.
   bool isImpossible(const z3::expr &formula) { return solve(formula) == z3::unsat; }
 
-protected:
-  Verdict atEachTyping(const Program &program, function_ref<void(const Types &)> prove) {
-    for (ArrayRef<unsigned> widths : {ArrayRef<unsigned>(usualWidths), ArrayRef<unsigned>(oddWidths)})
-      if (provedWidths.empty() && !counterExample && unknown.empty())
-        forEachTyping(program, {}, widths, module, [&](const Types &types) {
-          prove(types);
-          if (Clock::now() > deadline)
-            unknown = "the time ran out";
-          return !counterExample && unknown.empty();
-        });
-    if (counterExample && asksHost)
-      return {Verdict::Kind::Unproved, "it is right only if the host rules out that, " + *counterExample};
-    if (counterExample)
-      return {Verdict::Kind::Unsound, *counterExample};
-    std::string widths =
-        llvm::join(llvm::map_range(provedWidths, [](unsigned bits) { return "i" + std::to_string(bits); }), ", ");
-    if (unknown.empty() && !widths.empty())
-      return {Verdict::Kind::Proved, widths};
-    return {Verdict::Kind::Unproved, unknown.empty() ? "it applies to no scalar integer type that was tried" : unknown};
-  }
-
-  /// A matched line that `flags(...)` reads may have any flags besides the written ones, whatever the others have.
-  void withAnyFlags(const Program &program, function_ref<void(ArrayRef<unsigned>)> prove,
-                    std::vector<unsigned> chosen = {}) {
-    if (chosen.size() == program.match.size())
-      return prove(chosen);
-    const Line &line = program.match[chosen.size()];
-    bool isRead = llvm::any_of(program.replace,
-                               [&](const Line &made) { return llvm::is_contained(made.flagsFrom, line.result); });
-    unsigned open = isRead ? flagsFor(line.operation.opcode) & ~Flag::OfMemory & ~line.operation.flags : 0;
-    chosen.push_back(0);
-    do {
-      withAnyFlags(program, prove, chosen);
-      chosen.back() = (chosen.back() - open) & open; // The next subset.
-    } while (chosen.back() != 0 && !counterExample && unknown.empty());
-  }
-
-  bool keep(const Symbolic &run, bool succeeded) {
-    if (unknown.empty())
-      unknown = run.unknown;
-    for (const language::Condition &condition : run.program.conditions)
-      asksHost |= condition.expression.any([](const language::Expression &part) { return part.host != nullptr; });
-    return succeeded;
-  }
-
-  static void listInputs(const Symbolic &run, Claim &claim) {
-    bool isHard = llvm::any_of(llvm::concat<const Line>(run.program.match, run.program.replace), [](const Line &line) {
-      return line.operation.opcode == Instruction::Mul || Instruction::isIntDivRem(line.operation.opcode);
-    });
-    for (SlotId slot : run.inputs) {
-      claim.inputs.emplace_back(run.program.slots[slot].name, *run.terms[slot]);
-      if (isHard && run.program.slots[slot].role == language::Slot::Role::Integer)
-        claim.constants.push_back(run.terms[slot]->value);
-    }
-  }
-
-  /// A case against `claim`. Without one, it is either proved or `unknown`.
-  std::optional<std::string> refute(const Claim &claim) {
+  Outcome refute(const Claim &claim) {
     z3::expr differs = claim.isTargetUndefined ||
                        (!claim.source.isPoison && (claim.target.isPoison || claim.source.value != claim.target.value));
+    z3::expr fails = !claim.isSourceUndefined && differs;
     for (const z3::expr &choice : claim.sourceChoices)
-      differs = z3::forall(choice, differs);
+      fails = z3::forall(choice, fails);
     z3::expr noPoison = z3.bool_val(true);
-    for (const auto &input : claim.inputs)
-      noPoison = noPoison && !input.second.isPoison;
+    for (const Claim::Input &input : claim.inputs)
+      noPoison = noPoison && !input.term.isPoison;
     if (isImpossible(claim.applies))
-      return std::nullopt;
-    bool hasQuantifier = !claim.sourceChoices.empty();
-    for (const z3::expr &formula : casesOf(claim, claim.applies && !claim.isSourceUndefined && differs)) {
-      z3::check_result result = solve(formula, hasQuantifier);
+      return {};
+    std::vector<z3::expr> cases = casesOf(claim, claim.applies && fails);
+    Question question = cases.size() > 1 ? Question::OneOfMany : Question::Whole;
+    if (!claim.sourceChoices.empty())
+      question = Question::Quantified;
+    for (const z3::expr &formula : cases) {
+      z3::check_result result = solve(formula, question);
       if (result == z3::sat) {
         // A case without poison is easier to follow, if there is one.
-        solve(formula && noPoison, hasQuantifier);
-        return describe(claim);
+        solve(formula && noPoison, question);
+        return {Outcome::Kind::Refuted, describe(claim)};
       }
       if (result == z3::unknown) {
-        unknown = "the time ran out";
-        return std::nullopt;
+        allowance = std::max({allowance / 2, effort / 64, 1U});
+        return {Outcome::Kind::OutOfEffort};
       }
     }
-    ++provedClaims;
-    provedWidths.insert(Semantics::width(claim.inputs.empty() ? claim.source.value : claim.inputs[0].second.value));
-    return std::nullopt;
+    return {Outcome::Kind::Holds};
   }
 
-  const Module &module;
-  size_t provedClaims = 0;
-  std::optional<std::string> counterExample;
-  std::string unknown; ///< Why something could not be decided.
-
 private:
-  using Clock = std::chrono::steady_clock;
+  enum class Question { Whole, OneOfMany, Quantified };
 
-  z3::check_result solve(const z3::expr &formula, bool hasQuantifier = false) {
-    auto left = std::chrono::duration_cast<std::chrono::milliseconds>(deadline - Clock::now()).count();
+  z3::solver solverFor(Question question) {
+    if (question == Question::Quantified)
+      return {z3, z3::solver::simple()};
+    // Preparing a formula pays off for a hard one, and takes longer than solving an easy one.
+    return question == Question::OneOfMany ? z3::solver(z3, "QF_FD") : preparingSolver.mk_solver();
+  }
+
+  z3::check_result solve(const z3::expr &formula, Question question = Question::Whole) {
     z3::expr simple = formula.simplify();
-    if (simple.is_false() || left <= 0)
-      return simple.is_false() ? z3::unsat : z3::unknown;
-    z3::solver solver =
-        hasQuantifier ? z3::solver(z3) : (z3::tactic(z3, "simplify") & z3::tactic(z3, "qfbv")).mk_solver();
-    z3::params limits(z3);
-    limits.set("timeout", static_cast<unsigned>(left));
-    solver.set(limits);
+    if (simple.is_false())
+      return z3::unsat;
+    if (isTooLarge(simple))
+      return z3::unknown;
+    z3::solver solver = solverFor(question);
     solver.add(simple);
-    z3::check_result result = solver.check();
+    z3::check_result result = checkWithinLimit(solver);
     if (result == z3::sat)
       model = solver.get_model();
     return result;
   }
 
+  bool isTooLarge(const z3::expr &formula) const {
+    constexpr uint64_t effortPerGate = 20;
+    return gatesOfArithmetic(formula) * effortPerGate > effort;
+  }
+
+  z3::check_result checkWithinLimit(z3::solver &solver) const {
+    solver.set("rlimit", allowance);
+    return solver.check();
+  }
+
   /// The formula for each value that the constants can have, if there are few: a solver does far better on a division
   /// by a known number. Otherwise the formula itself.
   std::vector<z3::expr> casesOf(const Claim &claim, const z3::expr &formula) {
-    z3::solver values(z3, z3::solver::simple());
+    if (claim.constants.empty() || isTooLarge(claim.applies.simplify()))
+      return {formula};
+    // Enough for each power of two.
+    size_t mostCases = std::min(Semantics::width(claim.constants[0]), 256U) + 1;
+    z3::solver values = solverFor(Question::OneOfMany);
     values.add(claim.applies.simplify());
     std::vector<z3::expr> cases;
-    while (!claim.constants.empty() && cases.size() <= 64 && Clock::now() < deadline) {
-      if (z3::check_result found = values.check(); found != z3::sat)
+    while (cases.size() <= mostCases) {
+      if (z3::check_result found = checkWithinLimit(values); found != z3::sat)
         return found == z3::unsat ? cases : std::vector<z3::expr>{formula};
       z3::expr_vector from(z3);
       z3::expr_vector to(z3);
       z3::expr isThis = z3.bool_val(true);
+      z3::model found = values.get_model();
       for (const z3::expr &constant : claim.constants) {
         from.push_back(constant);
-        to.push_back(values.get_model().eval(constant, /*model_completion=*/true));
+        to.push_back(found.eval(constant, /*model_completion=*/true));
         isThis = isThis && constant == to.back();
       }
       cases.push_back(z3::expr(formula).substitute(from, to) && isThis);
@@ -173,31 +144,33 @@ private:
     return {formula};
   }
 
+  bool holds(const z3::expr &condition) const { return model->eval(condition, /*model_completion=*/true).is_true(); }
+
+  std::string show(const Term &term, bool isUndef = false) const {
+    APInt value = *Semantics::known(model->eval(term.value, /*model_completion=*/true));
+    std::string type = "i" + std::to_string(value.getBitWidth()) + " ";
+    if (holds(term.isPoison))
+      return type + "poison";
+    if (isUndef)
+      return type + "undef";
+    if (value.getBitWidth() == 1)
+      return type + (value.isOne() ? "true" : "false");
+    return type + llvm::toString(value, 10, /*Signed=*/true);
+  }
+
   std::string describe(const Claim &claim) const {
-    auto holds = [&](const z3::expr &condition) { return model->eval(condition, /*model_completion=*/true).is_true(); };
-    auto show = [&](const Term &term) {
-      APInt value = *Semantics::known(model->eval(term.value, /*model_completion=*/true));
-      std::string digits =
-          value.getBitWidth() == 1 ? (value.isOne() ? "true" : "false") : llvm::toString(value, 10, /*Signed=*/true);
-      return "i" + std::to_string(value.getBitWidth()) + " " + (holds(term.isPoison) ? "poison" : digits);
-    };
     SmallVector<std::string> inputs;
-    for (const auto &[name, term] : claim.inputs)
-      inputs.push_back(name + " = " + show(term));
-    if (z3::expr isVector = model->eval(Symbolic::vectorBit(claim.applies.ctx()) == 1); isVector.is_true())
-      inputs.push_back(
-          "vectors of " +
-          llvm::toString(*Semantics::known(model->eval(Symbolic::laneCount(claim.applies.ctx()), true)), 10, false) +
-          " lanes");
+    for (const Claim::Input &input : claim.inputs)
+      inputs.push_back(input.name + " = " + show(input.term, input.isUndef));
     return (inputs.empty() ? "" : "with " + llvm::join(inputs, ", ") + ", ") + claim.sourceName + " is " +
            show(claim.source) + " but " + claim.targetName +
            (holds(claim.isTargetUndefined) ? " has undefined behaviour" : " is " + show(claim.target));
   }
 
-  Clock::time_point deadline = Clock::now() + std::chrono::milliseconds(4500);
-  bool asksHost = false;
+  z3::tactic preparingSolver = z3::tactic(z3, "simplify") & z3::tactic(z3, "qfbv");
+  unsigned effort;
+  unsigned allowance; ///< For the next question. Never 0, which to Z3 means no limit.
   std::optional<z3::model> model;
-  std::set<unsigned> provedWidths;
 };
 
 } // namespace irrewrite::tools

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "refuter.h"
+#include "symbolic.h"
+#include "type_search.h"
 
 namespace irrewrite::tools {
 
 class ShadowTest {
 public:
-  ShadowTest(const Program &earlier, const Program &later, const Module &module)
-      : earlier(earlier), later(later), module(module) {}
+  ShadowTest(const Program &earlier, const Program &later, unsigned effort, const Module &module)
+      : earlier(earlier), later(later), effort(effort), module(module) {}
 
   bool holds() const { return covers({{earlier.root(), later.root()}}, Mapping(earlier.slots.size())); }
 
@@ -102,33 +104,41 @@ private:
     if (earlier.conditions.empty() && llvm::all_of(earlier.statedInMatch, saysNothing) &&
         llvm::all_of(earlier.replace, alwaysBuilds))
       return true;
-    Refuter refuter(module);
-    bool follows = true;
-    bool isTried = false;
-    forEachTyping(later, {}, Refuter::usualWidths, module, [&](const Types &types) {
-      Symbolic special(refuter.z3, later, types, module);
-      if (!special.runMatch())
-        return follows = special.unknown.empty();
-      if (!special.runReplace() && special.unknown.empty())
-        return true;
-      Symbolic general(refuter.z3, earlier, Types(earlier.slots.size()), module);
-      for (SlotId slot = 0; slot < mapping.size(); ++slot)
-        if (mapping[slot]) {
-          general.types[slot] = special.types[*mapping[slot]];
-          general.terms[slot] = special.terms[*mapping[slot]];
-          general.names[slot] = *mapping[slot];
-        }
-      bool fires =
-          general.establishMatch() && general.addConditions() && (general.runReplace() || !general.unknown.empty());
-      z3::expr applies = fires ? general.applies() : refuter.z3.bool_val(false);
-      isTried = true;
-      return follows = refuter.isImpossible(special.applies() && !applies);
+    Follower follower{&earlier, {}};
+    for (SlotId slot = 0; slot < mapping.size(); ++slot)
+      if (mapping[slot])
+        follower.links.emplace_back(*mapping[slot], slot);
+    TypeSearch search(later, {}, follower, module);
+    const TypeCheck &check = search.checkOfFollower(0);
+    Refuter refuter(effort);
+    bool follows = false;
+    search.forEach([&](const Types &special) {
+      Types general = follower.typesFrom(special);
+      follows =
+          !check.complete(general) && (check.surelyFires(general) || valuesFollow(follower, general, special, refuter));
+      return follows;
     });
-    return follows && isTried;
+    return follows && !search.isCutShort() && !search.mentions.hasWidthFromConstant;
+  }
+
+  /// Whether the earlier rule takes all values that the later one does, at one choice of types. No line is run, so
+  /// only the integer constants need a term.
+  bool valuesFollow(const Follower &follower, const Types &generalTypes, const Types &specialTypes,
+                    Refuter &refuter) const {
+    Symbolic special(refuter.z3, later, specialTypes, module);
+    special.runConditionsAlone();
+    Symbolic general(refuter.z3, earlier, generalTypes, module);
+    for (auto [theirs, own] : follower.links) {
+      general.terms[own] = special.terms[theirs];
+      general.names[own] = theirs;
+    }
+    general.runConditionsAlone();
+    return refuter.isImpossible(special.applies() && !general.applies());
   }
 
   const Program &earlier;
   const Program &later;
+  unsigned effort;
   const Module &module;
 };
 

@@ -1,28 +1,76 @@
-// A program of the rule language, run on Z3 terms at one choice of integer types.
+// A program of the rule language, run on Z3 terms at one choice of types.
+//
+// A term is one integer. It also stands for one lane of a vector, because the operations that have a model work on
+// each lane alone, and undefined behaviour in one lane is that of the whole instruction.
 #pragma once
 
+#include "candidates.h"
 #include "semantics.h"
+#include "type_check.h"
 
-#include <irrewrite/language/evaluator.h>
-#include <irrewrite/language/program.h>
-#include <irrewrite/language/typing.h>
-#include <irrewrite/rewrite/emit.h>
+#include <numeric>
 
 namespace irrewrite::tools {
 
-using language::Line;
-using language::Program;
-using language::SlotId;
+/// Why `program` has no model at any type, or nothing if it has one for integers.
+inline Objection checkModelled(const Program &program, z3::context &z3) {
+  if (!program.match.empty() && (program.replace.empty() || !program.match.back().hasResult))
+    return "its root has no result";
+  for (const Line &line : linesOf(program)) {
+    unsigned opcode = line.operation.opcode;
+    if (line.hasRest)
+      return "it has a call with '...'";
+    if (!Semantics::hasModel(line.operation, z3))
+      return opcode == Instruction::Call ? "it has a call that is not modelled"
+                                         : std::string("it has ") + Instruction::getOpcodeName(opcode);
+    for (const language::Operand &operand : line.operands)
+      if (operand.kind == language::Operand::Kind::Undef || operand.kind == language::Operand::Kind::Float)
+        return "it has the constant " + program.slots[operand.slot].name;
+  }
+  Mentions mentions;
+  mentions.add(program);
+  if (mentions.hasWidthFromConstant)
+    return "a width in it depends on a constant";
+  if (mentions.hasPointerType && mentions.asksWidths)
+    return "it may depend on the target's size of a pointer";
+  return std::nullopt;
+}
 
-using Types = std::vector<Type *>;
+/// The kind of type in `types` that has no model, such as "floats", or nothing if the program can be run at them.
+inline Objection kindWithoutModel(const Program &program, const Types &types) {
+  SmallVector<Type *, 12> values;
+  for (SlotId slot = 0; slot < types.size(); ++slot)
+    if (types[slot] && program.slots[slot].role != language::Slot::Role::Type)
+      values.push_back(types[slot]);
+  auto has = [&](auto test) { return llvm::any_of(values, test); };
+  if (has([](Type *type) { return type->isAggregateType(); }))
+    return "aggregates";
+  if (has([](Type *type) { return type->isPtrOrPtrVectorTy(); }))
+    return "pointers";
+  if (has([](Type *type) { return !type->isIntOrIntVectorTy(); }))
+    return "floats";
+  if (has([](Type *type) { return type->getScalarSizeInBits() > widestProved; }))
+    return "integers wider than i" + std::to_string(widestProved);
+  for (const Line &line : linesOf(program)) {
+    unsigned opcode = line.operation.opcode;
+    Type *result = types[line.result];
+    // A bitcast moves bits between lanes, and a freeze of a scalar picks one value for all of them.
+    if ((opcode == Instruction::BitCast && types[line.operands[0].slot] != result) ||
+        (opcode == Instruction::Freeze && lineOf(program.match, line.result) && !result->isVectorTy() &&
+         has([](Type *type) { return type->isVectorTy(); })))
+      return "vectors";
+  }
+  if (llvm::any_of(types, [](Type *type) { return type && hasAnyLength(type); }))
+    return "vectors of other lengths";
+  return std::nullopt;
+}
 
 class Symbolic : public Semantics {
 public:
-  /// `types` has those of the matching half, where they are known.
+  /// `types` has passed the TypeCheck, and what is run has a model.
   Symbolic(z3::context &z3, const Program &program, Types types, const Module &module)
       : Semantics(z3), program(program), types(std::move(types)), terms(program.slots.size()),
-        names(program.slots.size()), module(module), evaluator(*this, this->types, module),
-        conditions(z3.bv_val(1, 1)) {
+        names(program.slots.size()), evaluator(*this, this->types, module), conditions(z3.bv_val(1, 1)) {
     std::iota(names.begin(), names.end(), 0U);
   }
   Symbolic(const Symbolic &) = delete;
@@ -34,94 +82,85 @@ public:
   std::vector<SlotId> names;     ///< What `ask` calls each slot, so that two programs can ask of one value.
   std::vector<SlotId> inputs;    ///< The captures that were given fresh terms.
   ArrayRef<unsigned> extraFlags; ///< If any: for each matched line, its flags besides the written ones.
-  std::string unknown;           ///< What is not modelled, if anything was met.
 
   /// When the rule applies.
   z3::expr applies() const { return (conditions & evaluator.isDefined) == 1; }
 
-  /// These return false if the rule cannot apply at these types, or something is `unknown`.
-  bool establishMatch() { return evaluator.establish(program.matchTypes); }
-
-  bool runMatch() {
-    if (!establishMatch())
-      return false;
-    for (const Line &line : program.match)
-      for (const language::Operand &operand : line.operands)
-        if (operand.kind == language::Operand::Kind::Named && !terms[operand.slot] &&
-            program.slots[operand.slot].role != language::Slot::Role::Matched && isModelled(operand.slot))
-          addInput(operand.slot);
-    return unknown.empty() && run(program.match) && addConditions();
+  void runMatch() {
+    addInputs([](language::Slot::Role role) { return role != language::Slot::Role::Matched; });
+    runLines(program.match, /*isMatch=*/true);
+    addConditions();
   }
 
-  bool addConditions() {
-    for (const language::Condition &condition : program.conditions)
-      conditions = conditions & evaluator.evaluate(condition.expression);
-    return !applies().simplify().is_false();
+  void runReplace() { runLines(program.replace, /*isMatch=*/false); }
+
+  /// Only what `applies` needs. That takes no model of the lines, and works at any types.
+  void runConditionsAlone() {
+    addInputs([](language::Slot::Role role) { return role == language::Slot::Role::Integer; });
+    addConstants(program.match, /*isMatch=*/true);
+    addConstants(program.replace, /*isMatch=*/false);
+    addConditions();
   }
 
-  bool runReplace() { return evaluator.establish(program.replaceTypes) && run(program.replace); }
+  Term runLine(const Line &line, ArrayRef<Term> operands) {
+    bool isIdleCast = Instruction::isCast(line.operation.opcode) && types[line.operands[0].slot] == types[line.result];
+    return isIdleCast ? operands[0] : *run(withCommonFlags(line), operands, bitsOf(line.result));
+  }
 
-  Term freshTerm(unsigned bits) const { return {fresh(bits), fresh(1) == 1}; }
+  unsigned bitsOf(SlotId slot) const { return types[slot]->getScalarSizeInBits(); }
 
   // The evaluator's domain.
   z3::expr integerIn(SlotId slot) const { return terms[slot]->value; }
-
-  /// Each scalar stands for one lane of any vector too. All types of a rule have the same lanes.
-  static z3::expr vectorBit(z3::context &z3) { return z3.bv_const("isVector", 1); }
-  static z3::expr laneCount(z3::context &z3) { return z3::zext(z3.bv_const("moreLanes", 16), 1) + 1; }
-
-  z3::expr isVector(const Type & /*type*/) const { return vectorBit(z3); }
-
-  z3::expr lanes(const Type & /*type*/) const {
-    return resize(z3::ite(vectorBit(z3) == 1, laneCount(z3), z3.bv_val(1, 17)), language::numberBits, false);
-  }
+  z3::expr isVector(const Type &type) const { return constant(language::ConcreteDomain::isVector(type)); }
+  z3::expr lanes(const Type &type) const { return constant(language::ConcreteDomain::lanes(type)); }
 
   /// What the IR around a match decides is anything, but the same each time it is asked.
-  z3::expr ask(const language::Expression &question) const {
+  z3::expr ask(const Expression &question) const {
     std::string name = std::to_string(static_cast<int>(question.kind)) + question.hostName;
-    for (const language::Expression &argument : question.arguments)
+    for (const Expression &argument : question.arguments)
       name += "," + std::to_string(names[argument.code]);
     return z3.bv_const(name.c_str(), 1);
   }
 
 private:
-  bool isModelled(SlotId slot) {
-    if (!types[slot] || !types[slot]->isIntegerTy() || types[slot]->getIntegerBitWidth() > 256)
-      unknown = !types[slot] ? "a type is open" : "it works on " + toText(types[slot]);
-    return unknown.empty();
+  void addInputs(function_ref<bool(language::Slot::Role)> isWanted) {
+    for (const Line &line : program.match)
+      for (const language::Operand &operand : line.operands) {
+        SlotId slot = operand.slot;
+        language::Slot::Role role = program.slots[slot].role;
+        if (operand.kind != language::Operand::Kind::Named || terms[slot] || !isWanted(role))
+          continue;
+        terms[slot] = role == language::Slot::Role::Integer ? defined(fresh(bitsOf(slot))) : freshTerm(bitsOf(slot));
+        inputs.push_back(slot);
+      }
   }
 
-  void addInput(SlotId slot) {
-    unsigned bits = types[slot]->getIntegerBitWidth();
-    terms[slot] = program.slots[slot].role == language::Slot::Role::Integer ? defined(fresh(bits)) : freshTerm(bits);
-    inputs.push_back(slot);
+  void addConditions() {
+    for (const language::Condition &condition : program.conditions)
+      conditions = conditions & evaluator.evaluate(condition.expression);
   }
 
-  bool run(ArrayRef<Line> lines) {
+  /// Gives the integer constants of `lines` their terms. The rule applies only where each has a value.
+  void addConstants(ArrayRef<Line> lines, bool isMatch) {
+    for (const Line &line : lines)
+      for (const language::Operand &operand : line.operands) {
+        if (operand.kind == language::Operand::Kind::Named || !types[operand.slot]->isIntOrIntVectorTy())
+          continue;
+        unsigned bits = bitsOf(operand.slot);
+        terms[operand.slot] =
+            Term{operand.expression ? valueOf(*operand.expression, bits, isMatch, evaluator) : z3.bv_val(0, bits),
+                 z3.bool_val(operand.kind == language::Operand::Kind::Poison)};
+      }
+  }
+
+  void runLines(ArrayRef<Line> lines, bool isMatch) {
+    addConstants(lines, isMatch);
     for (const Line &line : lines) {
       SmallVector<Term, 3> operands;
-      SmallVector<Type *, 3> operandTypes;
-      for (const language::Operand &operand : line.operands) {
-        if (!isModelled(operand.slot) || (operand.kind != language::Operand::Kind::Named && !addConstant(operand)))
-          return false;
+      for (const language::Operand &operand : line.operands)
         operands.push_back(*terms[operand.slot]);
-        operandTypes.push_back(types[operand.slot]);
-      }
-      bool isIdleCast = Instruction::isCast(line.operation.opcode) && operandTypes[0] == types[line.result];
-      if (!isModelled(line.result) ||
-          (line.operation.opcode && !isWellTyped(line.operation, operandTypes, types[line.result], module)) ||
-          (isIdleCast && lines.data() == program.match.data()))
-        return false;
-      terms[line.result] = Semantics::run(isIdleCast ? Operation() : withCommonFlags(line), operands,
-                                          types[line.result]->getIntegerBitWidth());
-      if (!terms[line.result]) {
-        unknown = line.operation.opcode == Instruction::Call
-                      ? "it has a call that is not modelled"
-                      : std::string("it has ") + Instruction::getOpcodeName(line.operation.opcode);
-        return false;
-      }
+      terms[line.result] = runLine(line, operands);
     }
-    return true;
   }
 
   /// `flags(%a, %b)` gives whatever both have, which `extraFlags` sets for the matched lines.
@@ -136,60 +175,8 @@ private:
     return operation;
   }
 
-  bool addConstant(const language::Operand &operand) {
-    using Kind = language::Operand::Kind;
-    unsigned bits = types[operand.slot]->getIntegerBitWidth();
-    if (operand.kind == Kind::Undef || operand.kind == Kind::Float)
-      unknown = "it has the constant " + program.slots[operand.slot].name;
-    else
-      terms[operand.slot] = Term{operand.expression ? evaluator.operand(*operand.expression, bits) : z3.bv_val(0, bits),
-                                 z3.bool_val(operand.kind == Kind::Poison)};
-    return unknown.empty();
-  }
-
-  const Module &module;
   language::Evaluator<Symbolic> evaluator;
   z3::expr conditions;
 };
-
-/// Calls `visit` with the types of the matching half at each choice of `widths` for what the rule leaves open, until
-/// it returns false. `given` has the types that are fixed beforehand.
-inline void forEachTyping(const Program &program, const Types &given, ArrayRef<unsigned> widths, const Module &module,
-                          function_ref<bool(const Types &)> visit) {
-  language::Typing typing;
-  for (const language::TypeFact &fact : program.statedInMatch)
-    typing.state(fact);
-  for (const Line &line : program.match)
-    typing.add(line, /*mayGuess=*/line.operation.intrinsic || line.operation.opcode == Instruction::Select);
-  llvm::SmallBitVector known(program.slots.size());
-  for (SlotId slot = 0; slot < given.size(); ++slot)
-    known[slot] = given[slot] != nullptr;
-  std::vector<SlotId> open;
-  std::vector<language::TypeFact> steps = typing.order(known, [&] {
-    for (SlotId slot = 0; slot < program.nodes.size(); ++slot)
-      if (!known[slot] && (program.nodes[slot] || program.match.empty()) &&
-          program.slots[slot].role != language::Slot::Role::Constant) {
-        known.set(open.emplace_back(slot));
-        return true;
-      }
-    return false;
-  });
-
-  z3::context z3;
-  for (std::vector<size_t> choice(open.size()); true;) {
-    Types types = given;
-    types.resize(program.slots.size());
-    for (size_t i = 0; i < open.size(); ++i)
-      types[open[i]] = IntegerType::get(module.getContext(), widths[choice[i]]);
-    Symbolic scratch(z3, program, {}, module);
-    if (language::Evaluator<Symbolic>(scratch, types, module).establish(steps) && !visit(types))
-      return;
-    size_t digit = 0;
-    for (; digit < choice.size() && ++choice[digit] == widths.size(); ++digit)
-      choice[digit] = 0;
-    if (digit == choice.size())
-      return;
-  }
-}
 
 } // namespace irrewrite::tools

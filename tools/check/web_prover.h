@@ -1,194 +1,187 @@
-// Proves that a web rule's unpack inverts its pack, and that its steps and sinks agree with them.
+// Finds the types at which a web rule and each of its steps and sinks may fire, and has its claims proved there.
 #pragma once
 
-#include "refuter.h"
-
-#include <irrewrite/language/retype_web.h>
+#include "verdict.h"
+#include "web_claims.h"
 
 namespace irrewrite::tools {
 
-class WebProver : Refuter {
+class WebProver {
 public:
-  using Refuter::Refuter;
+  WebProver(const language::WebProgram &web, unsigned effort, const Module &module)
+      : web(web), module(module), refuter(effort), followers(followersOf(web)),
+        search(web.types, {}, followers, module) {
+    for (const auto *programs : {&web.steps, &web.sinks})
+      for (const Program &program : *programs) {
+        parts.push_back({&program, programs == &web.steps, checkModelled(program, refuter.z3)});
+        findings.noteHostPredicates(program);
+      }
+  }
 
-  Verdict prove(const language::WebProgram &web) {
-    Verdict verdict = atEachTyping(web.types, [&](const Types &types) {
-      Symbolic where(z3, web.types, types, module);
-      Type *from = types[web.types.from];
-      Type *to = types[web.types.to];
-      if (from != to && where.runMatch())
-        proveWeb(web, from, to);
+  Verdict prove() {
+    Objection unmodelled = checkModelled(web.pack, refuter.z3);
+    if (!unmodelled)
+      unmodelled = checkModelled(web.unpack, refuter.z3);
+    bool mayFire = false;
+    search.forEach([&](const Types &types) {
+      std::optional<TypedWeb> typed = typeWeb(types);
+      if (!typed)
+        return true;
+      mayFire = true;
+      Objection kind = kindWithoutModel(web.pack, typed->packTypes);
+      if (!kind)
+        kind = kindWithoutModel(web.unpack, typed->unpackTypes);
+      if (unmodelled || kind) {
+        typeUnseenParts(*typed);
+        if (kind)
+          findings.addUntried(*kind);
+        return !unmodelled || llvm::any_of(parts, [](const Part &part) { return !part.mayFire; });
+      }
+      proveAt(*typed, namesOfCase(types));
+      return findings.wantsMore();
     });
-    for (const Program &part : llvm::concat<const Program>(web.steps, web.sinks))
-      if (verdict.kind == Verdict::Kind::Proved && !provedParts.count(&part))
-        return {Verdict::Kind::Unproved, std::string("its step or sink for ") +
-                                             Instruction::getOpcodeName(part.match[0].operation.opcode) +
-                                             " applies to no scalar integer type that was tried"};
-    return verdict;
+    if (Objection invalid = checkValidity(mayFire))
+      return {Verdict::Kind::Invalid, *invalid};
+    if (unmodelled)
+      return {Verdict::Kind::Unproved, *unmodelled};
+    for (const Part &part : parts)
+      if (mayFire && !part.mayFire)
+        findings.addUnmodelled("its " + part.name() + " matches at no type that was tried");
+    findings.finish(search);
+    return findings.verdict();
   }
 
 private:
-  /// What a web holds for an old value is either exactly its pack, or anything that unpacks to it. Steps and sinks
-  /// are sound if they all keep to one of the two.
-  void proveWeb(const language::WebProgram &web, Type *from, Type *to) {
-    Semantics maker(z3);
-    Term value{maker.fresh(from->getScalarSizeInBits() ? from->getScalarSizeInBits() : 1), maker.fresh(1) == 1};
-    z3::expr isUndefined = z3.bool_val(false);
-    auto convert = [&](const Program &conversion, const Term &input) -> std::optional<Term> {
-      Symbolic run(z3, conversion, webTypes(conversion, from, to), module);
-      run.terms[conversion.input] = input;
-      if (!keep(run, run.runMatch() && run.runReplace() && !run.applies().simplify().is_false()))
-        return std::nullopt;
-      isUndefined = isUndefined || run.isUndefined;
-      lastChoices = run.choices;
-      return run.terms[conversion.replace.back().result];
-    };
-    std::optional<Term> packed = convert(web.pack, value);
-    std::optional<Term> back = packed ? convert(web.unpack, *packed) : std::nullopt;
-    if (!back)
-      return;
-    counterExample = refute({z3.bool_val(true),
-                             value,
-                             *back,
-                             z3.bool_val(false),
-                             isUndefined,
-                             {{"%in", value}},
-                             {},
-                             {},
-                             "the value",
-                             "its pack, unpacked,"});
-    if (counterExample)
-      return;
-    Conversions conversions{[&](const Term &old) { return *convert(web.pack, old); },
-                            [&](const Term &wide) { return *convert(web.unpack, wide); }, from, to};
-    std::optional<std::string> ifExact = refuteParts(web, conversions, /*isExact=*/true);
-    if (std::optional<std::string> ifLoose = ifExact ? refuteParts(web, conversions, /*isExact=*/false) : std::nullopt)
-      counterExample = *ifExact + "\nnor may new values have stray bits: " + *ifLoose;
-  }
+  struct Part {
+    const Program *program;
+    bool isStep;
+    Objection unmodelled;
+    bool mayFire = false;
+    bool isConclusive = true;
+    Objection whyNotBuilt = {}; ///< Where it matches, and its replacement is not valid.
 
-  struct Conversions {
-    std::function<Term(const Term &)> pack, unpack;
-    Type *from, *to;
+    std::string name() const { return nameOfPart(*program, isStep); }
   };
 
-  static Types webTypes(const Program &part, Type *from, Type *to) {
-    Types types(part.slots.size());
-    types[part.from] = from;
-    types[part.to] = to;
-    return types;
+  /// The web reaches a step by its result, and a sink by any operand.
+  static SmallVector<SlotId, 3> entriesOf(const Program &part, bool isStep) {
+    return isStep ? SmallVector<SlotId, 3>{part.root()} : llvm::to_vector<3>(llvm::make_first_range(part.views));
   }
 
-  std::optional<std::string> refuteParts(const language::WebProgram &web, const Conversions &convert, bool isExact) {
-    std::optional<std::string> found;
-    for (unsigned opcode : web.through)
-      if (opcode != Instruction::PHI && opcode != Instruction::Select)
-        if (std::optional<std::string> example = refuteThrough(opcode, convert, isExact))
-          return std::string("through ") + Instruction::getOpcodeName(opcode) + ": " + *example;
+  static Follower followerOf(const language::WebProgram &web, const Program &part) {
+    return {&part, {{web.types.from, part.from}, {web.types.to, part.to}}};
+  }
+
+  static std::vector<Follower> followersOf(const language::WebProgram &web) {
+    std::vector<Follower> followers{followerOf(web, web.pack), followerOf(web, web.unpack)};
     for (const auto *parts : {&web.steps, &web.sinks})
-      for (const Program &part : *parts) {
-        Types given = webTypes(part, convert.from, convert.to);
-        const Line &line = part.match[0];
-        // The web reaches a step by its result, and a sink by any operand.
-        for (SlotId slot : parts == &web.steps ? SmallVector<SlotId, 3>{line.result}
-                                               : llvm::to_vector<3>(llvm::make_first_range(part.views))) {
-          Types start = given;
-          start[slot] = convert.from;
-          for (ArrayRef<unsigned> widths : {ArrayRef<unsigned>(usualWidths), ArrayRef<unsigned>(oddWidths)}) {
-            size_t provedBefore = provedClaims;
-            forEachTyping(part, start, widths, module, [&](const Types &types) {
-              withAnyFlags(part, [&](ArrayRef<unsigned> flags) {
-                found = found ? found : refutePart(part, types, flags, parts == &web.steps, convert, isExact);
-              });
-              return !found;
-            });
-            if (found)
-              return (parts == &web.steps ? "step " : "sink ") +
-                     std::string(Instruction::getOpcodeName(line.operation.opcode)) + ": " + *found;
-            if (provedClaims > provedBefore) {
-              provedParts.insert(&part);
-              break;
-            }
-          }
+      for (const Program &part : *parts)
+        for (SlotId entry : entriesOf(part, parts == &web.steps))
+          followers.emplace_back(followerOf(web, part)).links.emplace_back(web.types.from, entry);
+    return followers;
+  }
+
+  SmallVector<Type *, 2> namesOfCase(const Types &types) const {
+    if (web.findsTypeAtBoundary)
+      return {types[web.types.from], types[web.types.to]};
+    return {types[web.types.from]};
+  }
+
+  /// Nothing if the rule leaves webs of this type alone.
+  std::optional<TypedWeb> typeWeb(const Types &types) {
+    TypedWeb typed{types[web.types.from], types[web.types.to], followers[0].typesFrom(types),
+                   followers[1].typesFrom(types)};
+    auto isValid = [&](const char *name, const TypeCheck &check, Types &own) {
+      std::optional<Obstacle> obstacle = check.complete(own);
+      if (obstacle && !whyNoConversion)
+        whyNoConversion = std::string(name) + " is not valid for " + toText(typed.from) + " and " + toText(typed.to) +
+                          ": " + check.describe(*obstacle, own);
+      return !obstacle;
+    };
+    hasTypes = true;
+    if (typed.from == typed.to || !isValid("pack", search.checkOfFollower(0), typed.packTypes) ||
+        !isValid("unpack", search.checkOfFollower(1), typed.unpackTypes))
+      return std::nullopt;
+    return typed;
+  }
+
+  /// Visits each choice of types at which `part` may fire in this web, until `visit` returns false.
+  void forEachTyping(Part &part, const TypedWeb &typed, function_ref<bool(const Types &)> visit) {
+    const Program &program = *part.program;
+    for (SlotId entry : entriesOf(program, part.isStep)) {
+      Types given(program.slots.size());
+      given[program.from] = given[entry] = typed.from;
+      given[program.to] = typed.to;
+      TypeSearch own(program, given, {}, module);
+      own.forEach([&](const Types &types) {
+        part.mayFire = true;
+        return visit(types);
+      });
+      findings.finish(own);
+      part.isConclusive &= own.isConclusive();
+      if (!part.mayFire && !part.whyNotBuilt && own.isConclusive() && own.closestObstacle().isInReplace())
+        part.whyNotBuilt = own.describeClosest();
+    }
+  }
+
+  /// Where nothing can be proved, it still counts that a part is valid.
+  void typeUnseenParts(const TypedWeb &typed) {
+    for (Part &part : parts)
+      if (!part.mayFire)
+        forEachTyping(part, typed, [](const Types & /*types*/) { return false; });
+  }
+
+  /// What has no model is left out, so that a mistake in the rest is found all the same.
+  void proveAt(TypedWeb &typed, ArrayRef<Type *> names) {
+    bool isWhole = true;
+    for (Part &part : parts)
+      forEachTyping(part, typed, [&](const Types &types) {
+        if (part.unmodelled) {
+          findings.addUnmodelled("in its " + part.name() + ", " + *part.unmodelled);
+          isWhole = false;
+          return false;
         }
-      }
-    return found;
+        auto isSame = [&](const TypedPart &other) { return other.program == part.program && other.types == types; };
+        if (Objection kind = kindWithoutModel(*part.program, types))
+          findings.addUntried(*kind);
+        else if (llvm::none_of(typed.parts, isSame))
+          typed.parts.push_back({part.program, part.isStep, types});
+        return true;
+      });
+    for (unsigned opcode : web.through)
+      if (opcode != Instruction::PHI && opcode != Instruction::Select &&
+          isWellTyped({opcode}, {typed.from, typed.from}, typed.from, module))
+        typed.through.push_back(opcode);
+    Outcome outcome = WebClaims(web, typed, refuter, module).refute();
+    if (isWhole || outcome.isRefuted())
+      findings.add(outcome, names);
   }
 
-  /// An old value, and what the web holds for it.
-  std::pair<Term, Term> anyWebValue(const Conversions &convert, bool isExact, Claim &claim, const std::string &name) {
-    Semantics maker(z3);
-    Term given{maker.fresh((isExact ? convert.from : convert.to)->getIntegerBitWidth()), maker.fresh(1) == 1};
-    claim.inputs.emplace_back(name, given);
-    return isExact ? std::pair(given, convert.pack(given)) : std::pair(convert.unpack(given), given);
-  }
-
-  Claim blankClaim() {
-    Term none{z3.bv_val(0, 1), z3.bool_val(false)};
-    return {z3.bool_val(true), none, none, z3.bool_val(false), z3.bool_val(false), {}};
-  }
-
-  std::optional<std::string> refuteStep(Claim &claim, const Term &old, const Term &made, const Conversions &convert,
-                                        bool isExact) {
-    claim.source = isExact ? convert.pack(old) : old;
-    if (isExact)
-      llvm::append_range(claim.sourceChoices, lastChoices);
-    claim.target = isExact ? made : convert.unpack(made);
-    claim.sourceName = isExact ? "the old result, packed," : "the old result";
-    claim.targetName = isExact ? "the new one" : "the new one, unpacked,";
-    return refute(claim);
-  }
-
-  std::optional<std::string> refuteThrough(unsigned opcode, const Conversions &convert, bool isExact) {
-    Claim claim = blankClaim();
-    auto [a, wideA] = anyWebValue(convert, isExact, claim, "%a");
-    SmallVector<Term, 2> olds{a};
-    SmallVector<Term, 2> wides{wideA};
-    if (Instruction::isBinaryOp(opcode)) {
-      auto [b, wideB] = anyWebValue(convert, isExact, claim, "%b");
-      olds.push_back(b);
-      wides.push_back(wideB);
-    }
-    Semantics before(z3);
-    Semantics after(z3);
-    std::optional<Term> old = before.run({opcode}, olds, convert.from->getIntegerBitWidth());
-    std::optional<Term> made = after.run({opcode}, wides, convert.to->getIntegerBitWidth());
-    if (!old || !made) {
-      unknown = std::string("it goes through ") + Instruction::getOpcodeName(opcode);
+  Objection checkValidity(bool mayFire) const {
+    auto isIntricate = [&](const Line &line) { return mayNeedRareType(line, /*isMatch=*/false, module.getContext()); };
+    bool needsRareType = !search.check.open.empty() &&
+                         llvm::any_of(llvm::concat<const Line>(web.pack.replace, web.unpack.replace), isIntricate);
+    if (!findings.wantsMore() || !search.isConclusive() || needsRareType)
       return std::nullopt;
-    }
-    claim.isSourceUndefined = before.isUndefined;
-    claim.isTargetUndefined = after.isUndefined;
-    claim.sourceChoices = before.choices;
-    return refuteStep(claim, *old, *made, convert, isExact);
+    if (!hasTypes)
+      return "no type makes it valid: " + search.describeClosest();
+    if (!mayFire)
+      return "no type makes it valid: " + whyNoConversion.value_or("the new type is the old one");
+    for (const Part &part : parts)
+      if (!part.mayFire && part.isConclusive && part.whyNotBuilt)
+        return "no type makes its " + part.name() + " valid: " + *part.whyNotBuilt;
+    return std::nullopt;
   }
 
-  std::optional<std::string> refutePart(const Program &part, const Types &types, ArrayRef<unsigned> flags, bool isStep,
-                                        const Conversions &convert, bool isExact) {
-    Claim claim = blankClaim();
-    Symbolic run(z3, part, types, module);
-    run.extraFlags = flags;
-    part.typeViews(run.types);
-    for (auto [old, view] : part.views) {
-      if (types[old] == convert.from)
-        std::tie(run.terms[old], run.terms[view]) = anyWebValue(convert, isExact, claim, part.slots[old].name);
-    }
-    if (!keep(run, run.runMatch()))
-      return std::nullopt;
-    for (auto [old, view] : part.views)
-      run.terms[view] = run.terms[view].value_or(*run.terms[old]);
-    claim.isSourceUndefined = std::exchange(run.isUndefined, z3.bool_val(false));
-    if (!keep(run, run.runReplace()))
-      return std::nullopt;
-    listInputs(run, claim);
-    claim.applies = run.applies();
-    claim.isTargetUndefined = run.isUndefined;
-    claim.source = *run.terms[part.root()];
-    claim.target = *run.terms[part.replace.back().result];
-    return isStep ? refuteStep(claim, Term(claim.source), Term(claim.target), convert, isExact) : refute(claim);
-  }
-
-  llvm::SmallPtrSet<const Program *, 8> provedParts;
-  std::vector<z3::expr> lastChoices; ///< Of the freezes in the last pack or unpack.
+  const language::WebProgram &web;
+  const Module &module;
+  Refuter refuter;
+  std::vector<Follower> followers; ///< Pack, unpack, and then each way into each step and sink.
+  TypeSearch search;
+  std::vector<Part> parts;
+  Findings findings;
+  bool hasTypes = false; ///< Whether `from`, `to` and `where` allow any types.
+  Objection whyNoConversion;
 };
 
 } // namespace irrewrite::tools
