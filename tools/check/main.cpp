@@ -10,8 +10,6 @@
 #include <irrewrite/graph/rule_graph.h>
 #include <irrewrite/strategy/run.h>
 
-#include <llvm/Support/FormatVariadic.h>
-
 #include <climits>
 #include <csignal>
 
@@ -63,15 +61,22 @@ public:
 
 private:
   void printSummary() {
-    auto ifAny = [](size_t count, const char *what) { return count ? ", " + std::to_string(count) + what : ""; };
-    printLine(llvm::formatv("{0} proved{1}, {2} unproved, {3} unsound{4}; {5} of {6} tests passed", counts["proved"],
-                            ifAny(counts["partly"], " partly"), counts["unproved"], counts["UNSOUND"],
-                            ifAny(counts["ERROR"], " in error"), counts["test ok"], loaded.tests.size()));
+    auto count = [&](const char *label) { return std::to_string(counts[label]); };
+    std::string line = count("proved") + " proved, ";
+    if (counts["partly"] > 0)
+      line += count("partly") + " partly, ";
+    line += count("unproved") + " unproved, " + count("UNSOUND") + " unsound";
+    if (counts["ERROR"] > 0)
+      line += ", " + count("ERROR") + " in error";
+    printLine(line + "; " + count("test ok") + " of " + std::to_string(loaded.tests.size()) + " tests passed");
   }
 
   void say(const std::string &label, const std::string &text) {
     ++counts[label];
-    printLine(llvm::formatv("  {0,-9}{1}", label, llvm::join(llvm::split(text, '\n'), "\n           ")));
+    constexpr size_t column = 11;
+    std::string start = "  " + label;
+    start.resize(column, ' ');
+    printLine(start + llvm::join(llvm::split(text, '\n'), "\n" + std::string(column, ' ')));
   }
 
   const Program *patternOf(size_t rule) const {
