@@ -1,8 +1,8 @@
 // `irrewrite check`. It is a program of its own, because loading Z3 would slow down every other start.
 
 #include "../common/input.h"
-#include "../common/output.h"
 #include "../common/sets.h"
+#include "../common/streams.h"
 #include "pattern_prover.h"
 #include "shadows.h"
 #include "web_prover.h"
@@ -11,25 +11,14 @@
 #include <irrewrite/strategy/run.h>
 
 #include <climits>
-#include <csignal>
 
 namespace irrewrite::tools {
 namespace {
 
-void printError(const llvm::Twine &message) {
-  llvm::errs() << "irrewrite: error: " << message << '\n';
-  // LLVM aborts at exit if a stream still has an error, and there is nowhere left to report this one.
-  llvm::errs().clear_error();
-}
-
 /// Ends the program if `line` cannot be written, since nobody could read the findings that follow.
 void printLine(const llvm::Twine &line) {
-  std::error_code error = writeTo(llvm::outs(), [&](llvm::raw_ostream &out) { out << line << '\n'; });
-  if (!error)
-    return;
-  if (error != std::errc::broken_pipe)
-    printError("cannot write standard output: " + error.message());
-  std::exit(2);
+  llvm::outs() << line << '\n';
+  exitIfWritingFailed();
 }
 
 class Checker {
@@ -158,7 +147,7 @@ int check(const SetRequest &request, unsigned effort) {
   for (const std::string &name : request.sets) {
     Result<LoadedSet> loaded = loadForChecking({{name}, request.overrides});
     if (!loaded) {
-      printError(loaded.error());
+      say("error: " + loaded.error());
       status = 2;
       continue;
     }
@@ -171,12 +160,11 @@ int check(const SetRequest &request, unsigned effort) {
 
 /// The CLI passes `--effort=N` if it was given, then the sets, then `--`, then the overrides.
 int runCommand(ArrayRef<char *> arguments) {
-  // A limit on file size should be an error from write, like a full disk, and not a signal.
-  std::signal(SIGXFSZ, SIG_IGN);
+  guardStandardStreams();
   unsigned effort = defaultEffort;
   if (StringRef first = arguments.empty() ? "" : arguments[0]; first.consume_front("--effort=")) {
     if (first.getAsInteger(10, effort) || effort == 0) {
-      printError("--effort takes a number from 1 to " + std::to_string(UINT_MAX) + ", not " + inQuotes(first));
+      say("error: --effort takes a number from 1 to " + std::to_string(UINT_MAX) + ", not " + inQuotes(first));
       return 2;
     }
     arguments = arguments.drop_front();

@@ -19,7 +19,8 @@ inline void say(const llvm::Twine &message) { llvm::errs() << ("irrewrite: " + m
 /// Left to themselves, LLVM's streams end the process with a fatal error if a write has failed.
 inline void exitIfWritingFailed() {
   llvm::outs().flush();
-  if (llvm::outs().has_error())
+  // A reader that has gone wants no more, and no complaint either.
+  if (llvm::outs().has_error() && llvm::outs().error() != std::errc::broken_pipe)
     say("error: cannot write standard output: " + llvm::outs().error().message());
   // A caller who closes standard error does not want the messages.
   if (llvm::errs().error() == std::errc::bad_file_descriptor)
