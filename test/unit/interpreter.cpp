@@ -101,7 +101,9 @@ Interpreter::Interpreter(const Module &module) : module(module), layout(module.g
   for (const GlobalVariable &global : module.globals())
     addresses[&global] = allocate(layout.getTypeAllocSize(global.getValueType()), layout.getPreferredAlign(&global));
   for (const GlobalVariable &global : module.globals())
-    if (global.hasInitializer())
+    if (global.hasInitializer() && global.getInitializer()->isNullValue())
+      llvm::for_each(objects.at(addresses[&global]), [](Byte &byte) { byte = {0}; });
+    else if (global.hasInitializer())
       store(global.getValueType(), addresses[&global], valueOf(global.getInitializer(), Frame()));
 }
 

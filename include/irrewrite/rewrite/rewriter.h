@@ -26,6 +26,7 @@ struct Changes {
   llvm::SmallSetVector<Function *, 2> functions;
   llvm::DebugLoc location; ///< Of the first instruction with one that was erased or changed.
   bool cfg = false;
+  bool effects = false; ///< Code that has to do with memory or calls was made, changed or erased.
   bool globals = false; ///< Anything outside function bodies, other than new declarations.
 };
 
@@ -272,6 +273,7 @@ public:
   /// Call this before one of LLVM's utilities changes `function`.
   void noteChange(Function &function, bool cfg = false) {
     note(function, cfg);
+    current.effects = true;
     // A utility may free instructions that this rewrite has listed, so from here on they are held by value handles.
     watch(current.created, watchedCreated);
     watch(current.touched, watchedTouched);
@@ -304,7 +306,7 @@ public:
     current.touched.clear();
     current.functions.clear();
     current.location = {};
-    current.cfg = current.globals = false;
+    current.cfg = current.effects = current.globals = false;
   }
 
   /// Ends a rewrite: erases what it left dead, and says what it did.
@@ -312,9 +314,13 @@ public:
     irBuilder.ClearInsertionPoint();
     restore(watchedCreated, current.created);
     restore(watchedTouched, current.touched);
-    for (Instruction *instruction : current.created)
-      if (!isErased(*instruction) && instruction->use_empty())
+    for (Instruction *instruction : current.created) {
+      if (isErased(*instruction))
+        continue;
+      noteEffects(*instruction);
+      if (instruction->use_empty())
         maybeDead.push_back(instruction);
+    }
     eraseDead();
     if (std::exchange(mayHaveDeadCycles, false))
       eraseDeadCycles();
@@ -448,8 +454,16 @@ private:
 
   void note(Instruction &instruction) {
     note(*instruction.getFunction());
+    noteEffects(instruction);
     if (!current.location)
       current.location = instruction.getDebugLoc();
+  }
+
+  /// A call counts, since its callee is a pointer.
+  void noteEffects(const Instruction &instruction) {
+    auto isPointer = [](const Value *value) { return value->getType()->isPtrOrPtrVectorTy(); };
+    current.effects = current.effects || isPointer(&instruction) || isa<llvm::FenceInst>(instruction) ||
+                      (!isa<PHINode>(instruction) && llvm::any_of(instruction.operand_values(), isPointer));
   }
 
   void touch(Instruction &instruction) {

@@ -60,7 +60,11 @@ public:
   /// Beside its definition a source is there anyway. Elsewhere it would stay live next to its words.
   bool claims(const Use &use) const override { return isAwayFromHome(use); }
 
-  Match<std::monostate> plan(const Web &web, Context & /*context*/) const override {
+  Match<std::monostate> plan(const Web &web, Context &context) const override {
+    Words words = wordsOf(web);
+    bool needsOddInteger = words.hasPadding() && (words.bits % 8 != 0 || !isCommonWidth(words.bits / 8));
+    if (needsOddInteger && compat::isSpir(context.module()))
+      return Refusal{web.seed, "its lanes add up to " + toText(words.bareType()) + ", which SPIR-V lacks"};
     if (options.when == CoerceWebOptions::When::Always)
       return std::monostate();
     Cost cost = estimate(web);

@@ -22,6 +22,8 @@ inline llvm::PreservedAnalyses preservedAfter(const Report &report) {
   llvm::PreservedAnalyses preserved;
   if (!report.changedCfg && !report.changedModule)
     preserved.preserveSet<llvm::CFGAnalyses>();
+  if (!report.changedEffects)
+    return preserved;
   // GlobalsAA survives even PreservedAnalyses::none(). In older LLVMs the call graph survives with CFGAnalyses.
   preserved.abandon<llvm::GlobalsAA>();
   preserved.abandon<llvm::CallGraphAnalysis>();
@@ -34,7 +36,7 @@ inline llvm::PreservedAnalyses preservedAfter(const Report &report) {
 class OuterAnalyses {
 public:
   void update(const Report &report, Function &changed, llvm::FunctionAnalysisManager &analyses) {
-    if (!report.changed)
+    if (!report.changedEffects)
       return;
     if (blankGlobalsAA(changed, analyses))
       invalidateOthers(llvm::make_pointer_range(*changed.getParent()), changed, analyses);

@@ -42,6 +42,7 @@ struct LastRewrite {
 struct Report {
   bool changed = false;
   bool changedCfg = false;
+  bool changedEffects = false; ///< What some function reads, writes or calls may differ.
   /// A module rule made a change. If not, only `changedFunctions` differ.
   bool changedModule = false;
   std::vector<llvm::WeakVH> changedFunctions;

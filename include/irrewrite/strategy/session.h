@@ -115,6 +115,7 @@ private:
     report.changed = true;
     report.changedCfg |= changes.cfg;
     report.changedModule |= !function || changes.globals;
+    report.changedEffects |= changes.effects || report.changedModule;
     for (Function *changed : changes.functions)
       if (std::exchange(lastChanged, changed) != changed && everChanged.insert(changed).second)
         report.changedFunctions.emplace_back(changed);
