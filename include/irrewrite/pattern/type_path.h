@@ -46,6 +46,8 @@ public:
   OffsetSet into; ///< The byte's offsets in it.
   TypePath path;
   uint64_t alignment = 0; ///< The part's offset in the object is a multiple of this.
+  /// If the part is an element of an inner array, the bytes that surely lie from this one to the array's end.
+  uint64_t restOfArray = 0;
 
   bool isAtStart() const { return into.low == 0 && into.isConstant(); }
 
@@ -61,6 +63,7 @@ public:
       return enterField(*record);
     if (!stride)
       return Step::Leaf;
+    restOfArray = isOwnArray || type->isVectorTy() ? 0 : storeSize(type, *layout) - into.low - into.span();
     enterElement(elementOf(type), stride);
     return Step::Down;
   }
@@ -81,6 +84,7 @@ private:
     if (!into.liesBelow(field.offset + allocSize(field.type, *layout)))
       return outside();
     type = field.type;
+    restOfArray = 0;
     path.push_back(index);
     alignment = std::gcd(alignment, field.offset);
     into.add(0 - field.offset);

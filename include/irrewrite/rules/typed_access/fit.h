@@ -24,7 +24,7 @@ struct Wanted {
 
   /// Whether the callee's own paths stay in range if it is passed `part`.
   bool staysIn(const Descent &part, const DataLayout &layout) const {
-    return part.isOutermost() || staysIn(part.type, layout);
+    return part.isOutermost() || staysIn(part.type, layout) || (reach && *reach <= part.restOfArray);
   }
 
   bool staysIn(Type *part, const DataLayout &layout) const { return reach && *reach <= allocSize(part, layout); }

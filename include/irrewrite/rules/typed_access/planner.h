@@ -45,8 +45,12 @@ public:
 private:
   void guessParameters(Function &function) {
     for (Argument &argument : function.args())
-      if (argument.getType()->isPointerTy())
+      if (argument.getType()->isPointerTy()) {
         parameters.guess(*calleesFirst.emplace_back(&argument));
+        // `argument_types` outranks the note of an earlier run, which must then say the same.
+        if (Type *noted = notedType(argument); noted && noted != types.of(argument).type)
+          retyped[&argument] = types.of(argument).type;
+      }
   }
 
   /// Returns whether an object got a new type, so that all has to be fitted again.
