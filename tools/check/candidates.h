@@ -42,6 +42,10 @@ inline std::set<unsigned> widthsPointedAt(const Mentions &mentions) {
   for (unsigned number : mentions.numbers)
     if (number <= 64 || (mentions.hasBitPositions && number < widestProved))
       widths.insert({number, number + 1});
+  // It may also bound a bit's position or a count of bits: 127 as a mask, or 7 as a width, holds no more than 127.
+  for (unsigned bits = 7; mentions.hasBitPositions && 1U << bits < widestProved; ++bits)
+    if (mentions.numbers.count(bits) || mentions.numbers.count((1U << bits) - 1))
+      widths.insert((1U << bits) + 1);
   for (unsigned bits : mentions.literalWidths)
     widths.insert({bits, bits + 1});
   widths.erase(0);

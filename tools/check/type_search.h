@@ -154,7 +154,7 @@ private:
 
   std::set<unsigned> widthsAtChanges(const Types &chosen, SlotId slot, const Shape &shape) {
     // `bits(T) % 2 == 0` changes at every width, and its first changes are as telling as the rest.
-    constexpr unsigned mostChanges = 4;
+    constexpr unsigned mostChanges = 12;
     std::set<unsigned> widths;
     TypeCheck::Behaviour before;
     unsigned widthBefore = 0;
