@@ -5,7 +5,9 @@
 #include "irrewrite/rewrite/rewriter.h"
 #include "irrewrite/support/result.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/InlineCost.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace irrewrite {
@@ -28,13 +30,52 @@ inline bool canShareBody(const Function &first, const Function &second) {
          (!first.hasGC() || !second.hasGC() || first.getGC() == second.getGC());
 }
 
-/// The conditions on which llvm::InlineFunction gives up, or leaves convergent calls with and without tokens.
+/// Whether `instruction` calls a function of this module, whose body may be inlined along with it.
+inline bool callsDefinition(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  return call && call->getCalledFunction() && !call->getCalledFunction()->isDeclaration();
+}
+
+inline bool needsOwnDenormalMode(const Function &callee, const Function &caller) {
+  auto differs = [&](const llvm::fltSemantics &type) {
+    llvm::DenormalMode mode = callee.getDenormalMode(type);
+    return mode != caller.getDenormalMode(type) && mode.str() != "dynamic,dynamic";
+  };
+  auto computes = [](const Instruction &instruction) {
+    auto isFloat = [](const Value *operand) { return operand->getType()->isFPOrFPVectorTy(); };
+    return callsDefinition(instruction) ||
+           (isa<llvm::BinaryOperator, llvm::CmpInst, llvm::CastInst, CallBase, llvm::AtomicRMWInst>(instruction) &&
+            !isa<llvm::BitCastInst>(instruction) && llvm::any_of(instruction.operand_values(), isFloat));
+  };
+  return (differs(llvm::APFloat::IEEEsingle()) || differs(llvm::APFloat::IEEEdouble())) &&
+         llvm::any_of(llvm::instructions(callee), computes);
+}
+
+inline bool needsOwnFeatures(const Function &callee, const Function &caller) {
+  StringRef own = callee.getFnAttribute("target-features").getValueAsString();
+  StringRef callers = caller.getFnAttribute("target-features").getValueAsString();
+  auto isLacking = [&](StringRef feature) {
+    return feature.starts_with("+") && !llvm::is_contained(llvm::split(callers, ','), feature);
+  };
+  auto mayNeedOne = [](const Instruction &instruction) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    return call && (callsDefinition(*call) || call->isInlineAsm() ||
+                    (call->getCalledFunction() && call->getCalledFunction()->isTargetIntrinsic()));
+  };
+  return own != callers && llvm::any_of(llvm::split(own, ','), isLacking) &&
+         llvm::any_of(llvm::instructions(callee), mayNeedOne);
+}
+
+/// The conditions on which llvm::InlineFunction gives up, changes what the callee's code means, or leaves convergent
+/// calls with and without tokens.
 inline Objection checkCallSite(const CallBase &call) {
   const Function &caller = *call.getFunction();
   Function &callee = *call.getCalledFunction();
-  if (!canShareBody(caller, callee) ||
+  if (!canShareBody(caller, callee) || needsOwnDenormalMode(callee, caller) ||
       (callee.hasFnAttribute(llvm::Attribute::StrictFP) && !caller.hasFnAttribute(llvm::Attribute::StrictFP)))
     return "its caller has another personality, collector or floating-point mode";
+  if (needsOwnFeatures(callee, caller))
+    return "it may need a target feature that its caller lacks";
   unsigned tokens = call.countOperandBundlesOfType(convergenceBundle);
   if (call.getNumOperandBundles() > tokens || isa<llvm::CallBrInst>(call))
     return "a call of it has operand bundles, or is a callbr";

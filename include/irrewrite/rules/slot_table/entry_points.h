@@ -8,7 +8,7 @@ namespace irrewrite {
 
 class EntryPoints {
 public:
-  EntryPoints(const Module &module, const SlotTableOptions &options) : options(&options) {
+  EntryPoints(Module &module, const SlotTableOptions &options) : module(&module), options(&options) {
     for (const Function &function : module)
       if (!function.isDeclaration() && hasKernelConvention(function))
         kernels.insert(&function);
@@ -31,32 +31,76 @@ public:
   Objection checkCalls(const Function &entry) const {
     if (!options->base->needsArgument())
       return std::nullopt;
-    auto position = static_cast<unsigned>(options->base->root().number);
-    bool isGuessed = options->entryPoints.empty() && kernels.empty();
+    // The optimiser deletes an unused parameter of an internal function, and the next one takes its position.
+    bool isInDoubt = (options->entryPoints.empty() && kernels.empty()) || entry.hasLocalLinkage();
+    const Argument &wanted = *baseArgumentOf(entry);
     llvm::SmallSetVector<const Argument *, 8> receivers;
-    receivers.insert(entry.getArg(position));
+    receivers.insert(&wanted);
     bool getsPoison = false;
     bool getsOtherValue = false;
     for (size_t i = 0; i < receivers.size(); ++i)
-      for (const Use &use : receivers[i]->getParent()->uses()) {
-        const CallBase *call = asDirectCall(use);
-        if (!call)
-          continue;
+      for (const CallBase *call : possibleCallsOf(*receivers[i]->getParent())) {
         const Value *passed = call->getArgOperand(receivers[i]->getArgNo());
         const Function &caller = *call->getFunction();
-        const Argument *own = hasBase(caller) && position < caller.arg_size() ? caller.getArg(position) : nullptr;
-        getsPoison |= isa<llvm::UndefValue>(passed);
-        getsOtherValue |= isGuessed && own && own != passed && own->getType() == passed->getType();
-        if (const auto *forwarded = dyn_cast<Argument>(passed))
+        const auto *forwarded = dyn_cast<Argument>(passed);
+        getsPoison |= call->getCalledFunction() && isa<llvm::UndefValue>(passed);
+        if (forwarded)
           receivers.insert(forwarded);
+        if (isInDoubt && !getsOtherValue && !(forwarded && (!hasBase(caller) || forwarded == baseArgumentOf(caller))))
+          getsOtherValue = runsBelowEntryWith(*wanted.getType(), caller);
       }
     if (!getsPoison && !getsOtherValue)
       return std::nullopt;
     return std::string("a call passes it ") + (getsPoison ? "poison" : "something other than its caller's own") +
-           " as argument " + std::to_string(position) + "; name only the kernels in entry_points";
+           " as argument " + std::to_string(wanted.getArgNo()) + "; name only the kernels in entry_points";
   }
 
 private:
+  const Argument *baseArgumentOf(const Function &function) const {
+    auto position = static_cast<unsigned>(options->base->root().number);
+    return position < function.arg_size() ? function.getArg(position) : nullptr;
+  }
+
+  /// The direct calls, and if its address is taken, the indirect calls of its type.
+  std::vector<const CallBase *> possibleCallsOf(const Function &function) const {
+    std::vector<const CallBase *> calls;
+    for (const Use &use : function.uses())
+      if (const CallBase *call = asDirectCall(use))
+        calls.push_back(call);
+    if (isAddressTaken(function))
+      llvm::append_range(calls, indirectCalls().lookup(function.getFunctionType()));
+    return calls;
+  }
+
+  using CallsByType = DenseMap<const Type *, std::vector<const CallBase *>>;
+
+  const CallsByType &indirectCalls() const {
+    if (!knownIndirectCalls) {
+      knownIndirectCalls.emplace();
+      for (Function &function : *module)
+        forEachInstruction<CallBase>(function, [&](const CallBase &call) {
+          if (!call.getCalledFunction() && !call.isInlineAsm())
+            (*knownIndirectCalls)[call.getFunctionType()].push_back(&call);
+        });
+    }
+    return *knownIndirectCalls;
+  }
+
+  /// Whether `function` or one of its callers is an entry point whose own argument could serve as one of `type`. If
+  /// not, it is the host's code, which makes the argument.
+  bool runsBelowEntryWith(const Type &type, const Function &function) const {
+    llvm::SmallSetVector<const Function *, 8> callers;
+    callers.insert(&function);
+    for (size_t i = 0; i < callers.size(); ++i) {
+      const Argument *own = hasBase(*callers[i]) ? baseArgumentOf(*callers[i]) : nullptr;
+      if (own && (own->getType() == &type || (own->getType()->isPointerTy() && type.isPointerTy())))
+        return true;
+      for (const CallBase *call : possibleCallsOf(*callers[i]))
+        callers.insert(call->getFunction());
+    }
+    return false;
+  }
+
   /// NVVM's list has other annotations too, and marks a kernel as `!{ptr @k, !"kernel", i32 1}`.
   void addListed(const llvm::MDNode &entry, bool needsMark) {
     auto isMark = [](const llvm::MDOperand &field) {
@@ -68,7 +112,9 @@ private:
       kernels.insert(kernel);
   }
 
+  Module *module;
   const SlotTableOptions *options;
+  mutable std::optional<CallsByType> knownIndirectCalls;
   llvm::SmallPtrSet<const Function *, 8> kernels;
 };
 

@@ -146,6 +146,16 @@ private:
           {&user, "a runtime global's address is passed on and loaded from there, which the target cannot link"});
   }
 
+  /// Whether `use` reads at an address, or puts it in memory that the module itself reads.
+  static bool mayLeadToRead(const Use &use) {
+    if (auto *holder = dyn_cast<llvm::GlobalValue>(use.getUser()))
+      return !SymbolUses::onlyNames(*holder) && !holder->use_empty();
+    if (const auto *call = dyn_cast<CallBase>(use.getUser()); call && call->isArgOperand(&use))
+      return isAccessedThrough(use) || call->isByValArgument(use.getOperandNo());
+    const auto *store = dyn_cast<StoreInst>(use.getUser());
+    return isAccessedThrough(use) || (store && isa<AllocaInst>(store->getPointerOperand()->stripInBoundsOffsets()));
+  }
+
   /// Whether `use` writes to an address, or hands it to code that we cannot follow and that may.
   bool mayLeadToWrite(const Use &use) const {
     llvm::User *user = use.getUser();
@@ -240,7 +250,7 @@ private:
   const DataLayout &layout;
   bool isClosed;
   AddressFlow writes{[this](const Use &use) { return mayLeadToWrite(use); }};
-  AddressFlow reads{[](const Use &use) { return isAccessedThrough(use); }};
+  AddressFlow reads{mayLeadToRead};
   /// What is wrong only if words of this runtime global move to the table.
   std::vector<std::pair<Value *, Refusal>> ifLoaded;
 };

@@ -22,8 +22,9 @@ public:
       // A loader can look up only what the module does not define.
       bool isRuntime = global.isDeclaration() && (options.runtimeGlobals.match(name) || listedParts.count(name) ||
                                                   (isa<Function>(global) && listedWords.count(name)));
-      bool isSlot =
-          isa<GlobalVariable>(global) && (options.slots.match(name) || (!isRuntime && listedWords.count(name)));
+      bool isSlot = isa<GlobalVariable>(global) &&
+                    (listedWords.count(name) ? !isRuntime || options.slots.match(name)
+                                             : options.slots.match(name) && !isOwnData(cast<GlobalVariable>(global)));
       if (!isSlot && !isRuntime) {
         if (options.isClosed && isa<GlobalVariable>(global) && global.isDeclaration() && global.getAddressSpace() == 0)
           unlinkable.push_back(&global);
@@ -49,6 +50,12 @@ public:
 
 private:
   enum class Role { Other, Slot, Runtime };
+
+  /// A definition that is larger than a word is no slot, whatever its name.
+  static bool isOwnData(const GlobalVariable &global) {
+    const DataLayout &layout = global.getParent()->getDataLayout();
+    return !global.isDeclaration() && layout.getTypeAllocSize(global.getValueType()) > layout.getPointerSize();
+  }
 
   DenseMap<const Value *, Role> roles;
 };
