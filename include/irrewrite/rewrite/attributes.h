@@ -87,7 +87,8 @@ public:
         continue;
       repair(next);
       for (Use &use : next.uses())
-        if (CallBase *call = asDirectCall(use))
+        // A function that is handed this one may call it.
+        if (auto *call = dyn_cast<CallBase>(use.getUser()); call && !isa<llvm::IntrinsicInst>(call))
           repairCall(*call);
       if (isAddressTaken(next) && isNews(repairedInIndirectCalls))
         for (Function &any : rewriter.module())
@@ -98,7 +99,7 @@ public:
     }
   }
 
-private:
+  /// `attributes` of a function or a call, without those that deny `effects`.
   static llvm::AttributeList allowing(unsigned effects, llvm::AttributeList attributes, size_t arguments,
                                       llvm::LLVMContext &context) {
     using llvm::Attribute;
@@ -137,6 +138,7 @@ private:
     return attributes;
   }
 
+private:
   DenseMap<const Function *, unsigned> repaired;
   unsigned repairedInIndirectCalls = 0;
 };

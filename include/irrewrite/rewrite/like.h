@@ -4,6 +4,7 @@
 #include "irrewrite/pattern/gep_chain.h"
 #include "irrewrite/pattern/operation.h"
 #include "irrewrite/rewrite/access.h"
+#include "irrewrite/rewrite/attributes.h"
 
 namespace irrewrite {
 
@@ -66,6 +67,11 @@ inline void finishLike(Instruction &made, Instruction &model) {
                          .removeAttribute(context, llvm::Attribute::Returned);
   }
   call->setAttributes(llvm::AttributeList::get(context, whole, {}, arguments));
+  // What a function of this module does is said by its own attributes, not by those of another function's call.
+  if (const Function *callee = call->getCalledFunction();
+      callee && !callee->isDeclaration() && callee != old.getCalledFunction())
+    call->setAttributes(
+        AttributeRepair::allowing(~unsigned{Effect::Converge}, call->getAttributes(), call->arg_size(), context));
   if (old.isConvergent() && !call->isConvergent())
     call->setConvergent();
   if (isa<llvm::FPMathOperator>(made))
