@@ -49,18 +49,26 @@ public:
     return std::nullopt;
   }
 
+  /// Whether the file at `path` holds nothing, or a report.
+  static bool isEmptyOrReport(StringRef path) {
+    auto file = llvm::MemoryBuffer::getFile(path);
+    return !file || (*file)->getBuffer().trim().empty() || isReport((*file)->getBuffer());
+  }
+
 private:
+  static bool isReport(StringRef text) {
+    std::optional<llvm::json::Value> json = llvm::expectedToOptional(llvm::json::parse(text));
+    return json && json->getAsObject() && json->getAsObject()->getArray("inputs");
+  }
+
   /// A set that is being edited need not be valid JSON, so this goes by its keys. A report has some of them too.
   static bool looksLikeRuleSet(StringRef path) {
     auto file = llvm::MemoryBuffer::getFile(path);
     if (!file)
       return false;
     StringRef text = (*file)->getBuffer();
-    if (!text.contains("\"version\"") && !text.contains("\"rules\"") && !text.contains("\"include\""))
-      return false;
-    std::optional<llvm::json::Value> json = llvm::expectedToOptional(llvm::json::parse(text));
-    bool isReport = json && json->getAsObject() && json->getAsObject()->getArray("inputs");
-    return !isReport;
+    return (text.contains("\"version\"") || text.contains("\"rules\"") || text.contains("\"include\"")) &&
+           !isReport(text);
   }
 
   llvm::StringMap<std::string> byPlace;

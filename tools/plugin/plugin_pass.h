@@ -83,6 +83,8 @@ private:
       Destination file(parameters->report);
       if (Objection damage = kept.check("the report", file))
         return damage;
+      if (Objection damage = checkHostFiles(file))
+        return damage;
       if (Objection unwritten = saveReport(file, input, reportEntry(input, report, describeRefusals(report, module))))
         return unwritten;
       kept.add(file.identity, "the report");
@@ -90,16 +92,31 @@ private:
     return debugging ? debugging->savePictures("", kept) : std::nullopt;
   }
 
-  /// A ThinLTO link makes a pass for each module, and they all name one file. It is written anew with the entries of
-  /// all modules so far, or each would replace the one before.
-  static Objection saveReport(const Destination &file, const std::string &input, const std::string &entry) {
-    static std::map<std::string, std::map<std::string, std::string>> entriesByFile;
+  /// A plugin is not told its host's inputs and outputs. An output is a file that the host has open, and an input is
+  /// no report.
+  static Objection checkHostFiles(const Destination &file) {
+    if (file.descriptor || !file.identity.inode)
+      return std::nullopt;
+    if (!KeptFiles::isEmptyOrReport(file.name))
+      return "the report would overwrite " + file.name + ", which is not a report";
+    constexpr int mostHostFiles = 64;
+    for (int descriptor = 0; descriptor < mostHostFiles; ++descriptor)
+      if (file.identity.hasInodeOf(FileIdentity::ofDescriptor(descriptor)) && isOpenFor(descriptor, O_WRONLY))
+        return "the report would overwrite " + file.name + ", which this program is writing";
+    return std::nullopt;
+  }
+
+  /// A ThinLTO link makes a pass for each module, and they all name one file, as several passes of a pipeline may. It
+  /// is written anew with the entries of all so far, or each would replace the one before.
+  Objection saveReport(const Destination &file, const std::string &input, const std::string &entry) const {
+    using ByInputAndPass = std::map<std::pair<std::string, std::string>, std::string>;
+    static std::map<std::string, ByInputAndPass> entriesByFile;
     std::vector<std::string> entries{entry};
     if (!file.descriptor && !file.identity.place.empty()) {
-      std::map<std::string, std::string> &byInput = entriesByFile[file.identity.place];
-      byInput[input] = entry;
+      ByInputAndPass &known = entriesByFile[file.identity.place];
+      known[{input, text}] = entry;
       entries.clear();
-      llvm::append_range(entries, llvm::make_second_range(byInput));
+      llvm::append_range(entries, llvm::make_second_range(known));
     }
     return writeFile(file, [&](llvm::raw_ostream &out) { writeReport(out, entries); });
   }
