@@ -92,9 +92,9 @@ private:
     }
   };
 
-  /// Whether the leaf at `path` follows another in an array of scalars, which moves as a vector does.
-  static bool isScalarOfArray(Type *whole, const Type *leaf, ArrayRef<unsigned> path) {
-    return path.back() != 0 && !leaf->isVectorTy() &&
+  /// Whether the leaf at `path` follows another in an array of whole-byte scalars, which moves as a vector does.
+  bool isScalarOfArray(Type *whole, Type *leaf, ArrayRef<unsigned> path) const {
+    return path.back() != 0 && !leaf->isVectorTy() && layout.typeSizeEqualsStoreSize(leaf) &&
            llvm::ExtractValueInst::getIndexedType(whole, path.drop_back())->isArrayTy();
   }
 
