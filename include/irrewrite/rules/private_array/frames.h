@@ -20,8 +20,9 @@ inline llvm::DenseSet<const CallNode *> callingOut(const CallGraph &graph) {
       if (node->function)
         forEachInstruction<CallBase>(*node->function, [&](const CallBase &call) {
           const Function *callee = call.getCalledFunction();
-          callsOut |= callee && callee->isDeclaration() && !callee->isIntrinsic() &&
-                      !call.hasFnAttr(llvm::Attribute::NoCallback) && !call.doesNotAccessMemory();
+          // One that touches no memory may still call back a function that has only private arrays.
+          callsOut |= callee && (callee->isDeclaration() || callee->isInterposable()) && !callee->isIntrinsic() &&
+                      !call.hasFnAttr(llvm::Attribute::NoCallback);
         });
     }
     if (callsOut)
