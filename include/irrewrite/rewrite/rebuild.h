@@ -277,6 +277,7 @@ private:
 template <class Carried>
 void rebuild(const Web &web, BasicRepresentation<Carried> &representation, Rewriter &rewriter) {
   WebRebuilder<Carried>(web, representation, rewriter).run();
+  rewriter.noteNewCasts();
 }
 
 } // namespace irrewrite

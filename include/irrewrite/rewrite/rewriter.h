@@ -5,6 +5,7 @@
 #include "irrewrite/pattern/convergence.h"
 #include "irrewrite/pattern/places.h"
 #include "irrewrite/rewrite/builder.h"
+#include "irrewrite/rewrite/spirv_casts.h"
 #include "irrewrite/support/compat.h"
 #include "irrewrite/support/instructions.h"
 
@@ -282,6 +283,9 @@ public:
 
   void noteGlobalChange() { current.globals = true; }
 
+  /// This rewrite may put a cast next to one that it did not make. See spirv_casts.h.
+  void noteNewCasts() { mayJoinCasts = true; }
+
   // For the strategy that drives this rewriter.
 
   /// The next instruction of the walk; erasing it moves it on.
@@ -311,9 +315,11 @@ public:
 
   /// Ends a rewrite: erases what it left dead, and says what it did.
   const Changes &finish() {
-    irBuilder.ClearInsertionPoint();
     restore(watchedCreated, current.created);
     restore(watchedTouched, current.touched);
+    if (std::exchange(mayJoinCasts, false))
+      separateCasts();
+    irBuilder.ClearInsertionPoint();
     for (Instruction *instruction : current.created) {
       if (isErased(*instruction))
         continue;
@@ -344,6 +350,13 @@ public:
   }
 
 private:
+  void separateCasts() {
+    for (size_t i = 0, made = current.created.size(); i < made; ++i)
+      if (isa<llvm::CastInst>(current.created[i]) && !isErased(*current.created[i]))
+        for (Instruction *extension : misloweredExtensions(*current.created[i]))
+          setOperand(extension->getOperandUse(0), before(*extension).CreateFreeze(extension->getOperand(0)));
+  }
+
   Builder &moveTo(BasicBlock &block, BasicBlock::iterator position, const llvm::DebugLoc &location) {
     note(*block.getParent());
     irBuilder.SetInsertPoint(&block, position);
@@ -482,6 +495,7 @@ private:
   BlockOrder order;
   Instruction *lastPhi = nullptr; ///< Of the block that `atStart` was last asked for in this rewrite.
   bool mayHaveDeadCycles = false;
+  bool mayJoinCasts = false;
   llvm::SmallSetVector<Function *, 4> calledIntrinsics;
 };
 
