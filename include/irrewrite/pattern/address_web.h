@@ -83,6 +83,14 @@ struct AddressFact {
   /// What the address is aligned to, if its object is aligned to `start`.
   Align alignment(Align start) const { return llvm::commonAlignment(start, std::gcd(magnitude(constant), stride)); }
 
+  /// Why this offset cannot stand for `address` in a comparison: the address came from a narrower address space, and
+  /// may have gone further than such an offset can.
+  Objection checkComparable(const Value &address, const DataLayout &layout) const {
+    if (mayWrap && bits < offsetBits(address, layout))
+      return "an address that may leave its object is compared in a wider address space than the object's";
+    return std::nullopt;
+  }
+
   bool join(const AddressFact &other) {
     if (objects.empty() || other.objects.empty()) {
       *this = objects.empty() ? other : *this;

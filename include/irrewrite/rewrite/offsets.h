@@ -135,7 +135,8 @@ public:
   }
 
 protected:
-  /// Compares two addresses in one object. Their offsets may be negative, so `ult` becomes `slt`.
+  /// Compares two addresses in one object. Their offsets may be negative, so `ult` becomes `slt`. For offsets that
+  /// wrap, that is the answer for an object in the middle of its address space, which is one of the places it may have.
   static Value *compare(const llvm::ICmpInst &old, LinearOffset left, LinearOffset right, Builder &builder) {
     left.bits = right.bits = std::min(left.bits, right.bits);
     left.add(0);

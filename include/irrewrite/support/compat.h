@@ -261,6 +261,14 @@ inline bool isSpir(const Module &module) {
   return triple.isSPIR() || triple.isSPIRV();
 }
 
+inline bool hasNoUnsignedWrap([[maybe_unused]] const llvm::GEPOperator &gep) {
+#if LLVM_VERSION_MAJOR >= 19
+  return gep.hasNoUnsignedWrap();
+#else
+  return false;
+#endif
+}
+
 inline void setTriple(Module &module, const llvm::Triple &triple) {
 #if LLVM_VERSION_MAJOR >= 21
   module.setTargetTriple(triple);

@@ -60,11 +60,13 @@ public:
                        std::string(mergesReason) + ": an alloca outside the entry block makes a new one each time"};
     }
     uint64_t size = arraySize(array, layout);
+    AddressFacts facts(web, layout);
     for (const WebNode &sink : web.sinks) {
       if (isa<llvm::ICmpInst>(sink.instruction) && sink.operands.size() == 1)
         return Refusal{sink.instruction, "its address escapes to a comparison with another object's"};
       for (Use &use : sink.uses())
-        if (Objection objection = checkRelocatable(use, size, layout))
+        if (Objection objection = isa<llvm::ICmpInst>(sink.instruction) ? facts.of(*use).checkComparable(*use, layout)
+                                                                        : checkRelocatable(use, size, layout))
           return Refusal{sink.instruction, *objection, use.get()};
     }
     if (array.isSwiftError())

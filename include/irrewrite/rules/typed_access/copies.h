@@ -36,7 +36,8 @@ private:
   void checkCopy(TypedUse &to, const TypedCase &written, TypedUse &from, Misfit misfit) {
     for (const TypedCase &read : from.cases) {
       bool passesOver = read.padding == written.padding &&
-                        (read.padding.empty() || (maySkipPadding && hasBlankPadding(*read.object)));
+                        (read.padding.empty() || (isResource(*read.object) && isResource(*written.object)) ||
+                         (maySkipPadding && hasBlankPadding(*read.object)));
       if (!passesOver && !read.padding.empty())
         misfit(from, *read.object, coversPadding);
       if (!passesOver && !written.padding.empty())

@@ -1,6 +1,7 @@
 // Maps one use of an address onto the leaves of its object's type, or says why that type does not fit it.
 #pragma once
 
+#include "irrewrite/rules/typed_access/spirv.h"
 #include "irrewrite/rules/typed_access/use_offsets.h"
 
 namespace irrewrite {
@@ -69,7 +70,9 @@ public:
     cases = fitOne(bounded);
     if (cases || !isAmbiguous)
       return cases;
-    if (std::optional<OffsetSet> trusted = trustsFields ? offsets.inStartingArray() : std::nullopt)
+    if (std::optional<OffsetSet> trusted = isResource(*object.value) || (trustsFields && !offsets.mayBeEndPointer())
+                                               ? offsets.inStartingArray()
+                                               : std::nullopt)
       if (Cases inArray = fitOne(*trusted))
         return inArray;
     // An address that is only computed would need a select of pointers.

@@ -56,6 +56,19 @@ struct OpenClPointee {
   Type *type = nullptr;
 };
 
+/// Linking renames the second `%struct.S` to `%struct.S.0`, and leaves the metadata. The argument's GEPs tell which it
+/// has.
+inline Type *namesakeInUse(Type *named, const Argument &argument) {
+  if (!named || !named->isStructTy())
+    return named;
+  for (const llvm::User *user : argument.users())
+    if (const auto *gep = dyn_cast<llvm::GEPOperator>(user))
+      if (auto *used = dyn_cast<StructType>(gep->getSourceElementType());
+          used && used->hasName() && used->getName().rsplit('.').first == named->getStructName())
+        return used;
+  return named;
+}
+
 /// The base type comes first, since a typedef may have the name of an unrelated struct.
 inline OpenClPointee openClPointee(const Argument &argument) {
   for (const char *kind : {"kernel_arg_base_type", "kernel_arg_type"}) {
@@ -65,7 +78,7 @@ inline OpenClPointee openClPointee(const Argument &argument) {
                            : nullptr;
     StringRef name = text ? text->getString().trim() : "";
     if (name.consume_back("*") && name.trim() != "void")
-      return {name.trim(), openClType(name, argument.getContext())};
+      return {name.trim(), namesakeInUse(openClType(name, argument.getContext()), argument)};
   }
   return {};
 }

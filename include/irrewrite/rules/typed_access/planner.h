@@ -78,6 +78,8 @@ private:
     for (TypedUse &use : uses) {
       use.cases.clear();
       use.objection = use.isLegal ? std::nullopt : checkObjects(use, addresses);
+      if (!use.objection && !use.isLegal && use.comparesOffsets)
+        use.objection = use.fact.checkComparable(**use.use, layout);
       if (!use.objection && !use.isLoop() && needsFit(use))
         fit(use);
     }

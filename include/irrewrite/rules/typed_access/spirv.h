@@ -38,6 +38,9 @@ inline const llvm::TargetExtType *resourceHandle(const Value &value) {
   return handle && handle->getNumTypeParameters() ? handle : nullptr;
 }
 
+/// Whether `object` is HLSL's. That language has no unions and no pointers, so an index stays in its array.
+inline bool isResource(const Value &object) { return resourceHandle(object) != nullptr; }
+
 /// The element that `llvm.spv.resource.getpointer` points to, or null for any other value.
 inline Type *resourceElement(const Value &value) {
   const llvm::TargetExtType *handle = resourceHandle(value);
@@ -53,8 +56,8 @@ inline Type *resourceElement(const Value &value) {
 }
 
 /// Whether the back end gives this use of an address its path, so that we must leave it as clang spelled it. It does so
-/// for a texel, since an image's type names only the scalar; for a type with `spirv.Padding`, which it lays out anew;
-/// and for an index into an array of a padded struct, where no choice among the fields could cover every offset.
+/// for a texel, since an image's type names only the scalar, and for a type with `spirv.Padding`, which it lays out
+/// anew.
 inline bool isLeftToBackEnd(const Use &use) {
   Instruction &user = userOf(use);
   const DataLayout &layout = user.getModule()->getDataLayout();
@@ -70,17 +73,7 @@ inline bool isLeftToBackEnd(const Use &use) {
   if (!type || checkLayout(type))
     return false;
   auto isPadding = [](Type *inner) { return inner->isTargetExtTy() && inner->getTargetExtName() == "spirv.Padding"; };
-  if (anyNestedType(type, isPadding))
-    return true;
-  if (!type->isStructTy() || !hasPadding(type, layout) || !anyNestedType(type, std::mem_fn(&Type::isArrayTy)))
-    return false;
-  auto hasIndex = [](const llvm::User *next) {
-    return isa<llvm::GetElementPtrInst>(next) && !cast<llvm::GetElementPtrInst>(next)->hasAllConstantIndices();
-  };
-  if (isStep)
-    return !chain.offset.isConstant() || llvm::any_of(user.users(), hasIndex);
-  return !chain.offset.isConstant() && isa<LoadInst, StoreInst>(user) && isAccessedThrough(use) &&
-         anyNestedType(type, [&](Type *inner) { return inner == accessedType(user); });
+  return anyNestedType(type, isPadding);
 }
 
 } // namespace irrewrite

@@ -49,6 +49,23 @@ public:
     return offsets;
   }
 
+  /// Whether the address starts just past an array field, and an index may lead back into it, as in `(s->a + 20)[-n]`.
+  bool mayBeEndPointer() const {
+    auto mayStepBack = [&](const llvm::User *link) {
+      return isa<llvm::GEPOperator>(link) && !compat::hasNoUnsignedWrap(*cast<llvm::GEPOperator>(link)) &&
+             !llvm::all_of(cast<llvm::GEPOperator>(link)->indices(),
+                           [&](const Use &index) { return llvm::isKnownNonNegative(index, layout); });
+    };
+    if (use.fact.constant <= 0 || llvm::none_of(gepChain(**use.use, layout, isWithinReach).links, mayStepBack))
+      return false;
+    Descent lastByte(object, {use.fact.constant - 1}, layout);
+    while (lastByte.down() == Descent::Step::Down)
+      if (lastByte.path.back() != anyElement && lastByte.type->isArrayTy() &&
+          static_cast<uint64_t>(lastByte.into.low) + 1 == storeSize(lastByte.type, layout))
+        return true;
+    return false;
+  }
+
 private:
   OffsetSet inObject(OffsetSet offsets) const {
     if (offsets.isConstant())
