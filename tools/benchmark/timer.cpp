@@ -76,8 +76,8 @@ Objection copyModule(const std::string &file, const std::string &output) {
   Result<Input> input = readInput(file, "", context);
   if (!input)
     return input.error();
-  if (Objection unwritten =
-          writeFile(output, [&](llvm::raw_ostream &out) { llvm::WriteBitcodeToFile(*input->module, out); }))
+  if (Objection unwritten = writeFile(Destination(output),
+                                      [&](llvm::raw_ostream &out) { llvm::WriteBitcodeToFile(*input->module, out); }))
     return unwritten;
   // Like the CLI, it does not spend time on freeing the module.
   std::_Exit(0);
