@@ -11,23 +11,19 @@ using FrameSizes = DenseMap<const Function *, uint64_t>;
 using FrameStarts = DenseMap<const Function *, uint64_t>;
 
 /// The functions that may be running while code outside the module is. That code may call any exported function.
-inline llvm::DenseSet<const CallNode *> callingOut(const CallGraph &graph) {
+inline llvm::DenseSet<const CallNode *> callingOut(const CallGraph &graph, const Module &module) {
   llvm::DenseSet<const CallNode *> found{&graph.indirect};
-  for (const std::vector<CallNode *> &group : graph.calleesFirst()) {
-    bool callsOut = false;
-    for (const CallNode *node : group) {
-      callsOut |= llvm::any_of(node->callees, [&](const CallNode *callee) { return found.count(callee) != 0; });
-      if (node->function)
-        forEachInstruction<CallBase>(*node->function, [&](const CallBase &call) {
-          const Function *callee = call.getCalledFunction();
-          // One that touches no memory may still call back a function that has only private arrays.
-          callsOut |= callee && (callee->isDeclaration() || callee->isInterposable()) && !callee->isIntrinsic() &&
-                      !call.hasFnAttr(llvm::Attribute::NoCallback);
-        });
-    }
-    if (callsOut)
+  // A function that touches no memory may still call back one that has only private arrays.
+  for (const Function &callee : module)
+    if ((callee.isDeclaration() || callee.isInterposable()) && !callee.isIntrinsic())
+      for (const Use &use : callee.uses())
+        if (const CallBase *call = asDirectCall(use); call && !call->hasFnAttr(llvm::Attribute::NoCallback))
+          found.insert(graph.find(*call->getFunction()));
+  auto isFound = [&](const CallNode *node) { return found.count(node) != 0; };
+  for (const std::vector<CallNode *> &group : graph.calleesFirst())
+    if (llvm::any_of(group,
+                     [&](const CallNode *node) { return isFound(node) || llvm::any_of(node->callees, isFound); }))
       found.insert(group.begin(), group.end());
-  }
   return found;
 }
 
@@ -49,13 +45,13 @@ inline bool canBeCalledBack(const CallGraph &graph, const FrameSizes &sizes) {
 
 /// Gives each function a frame that overlaps none of those that may be live while it runs, and returns where each
 /// starts. Recursive functions must have none.
-inline FrameStarts stackFrames(const CallGraph &graph, const FrameSizes &sizes) {
+inline FrameStarts stackFrames(const Module &module, const CallGraph &graph, const FrameSizes &sizes) {
   FrameStarts starts;
   uint64_t floor = 0;
   // Whatever is called back may find any of these frames live, so each has a place of its own, below all others.
   // Kernels are never called back, and share theirs.
   if (canBeCalledBack(graph, sizes)) {
-    llvm::DenseSet<const CallNode *> exposed = callingOut(graph);
+    llvm::DenseSet<const CallNode *> exposed = callingOut(graph, module);
     uint64_t kernels = 0;
     SmallVector<const Function *, 8> others;
     for (const std::vector<CallNode *> &group : llvm::reverse(graph.calleesFirst()))
@@ -121,7 +117,7 @@ public:
     }
     end = ScratchNote::of(module).bytesPerLane;
     uint64_t floor = llvm::alignTo(end, chunk);
-    FrameStarts frames = stackFrames(calls, sizes);
+    FrameStarts frames = stackFrames(module, calls, sizes);
     for (auto [array, offset] : placed) {
       uint64_t start = starts[array] = floor + frames.lookup(array->getFunction()) + offset;
       if (roomFor(*array) != 0)
