@@ -46,7 +46,8 @@ public:
         getsPoison |= call->getCalledFunction() && isa<llvm::UndefValue>(passed);
         if (forwarded)
           receivers.insert(forwarded);
-        if (isInDoubt && !getsOtherValue && !(forwarded && (!hasBase(caller) || forwarded == baseArgumentOf(caller))))
+        bool handsOwnOn = forwarded && (!hasBase(caller) || forwarded == baseArgumentOf(caller));
+        if (isInDoubt && !getsOtherValue && !handsOwnOn)
           getsOtherValue = runsBelowEntryWith(*wanted.getType(), caller);
       }
     if (!getsPoison && !getsOtherValue)
