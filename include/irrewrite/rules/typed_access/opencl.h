@@ -4,6 +4,7 @@
 #include "irrewrite/support/llvm.h"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/Operator.h>
 
 namespace irrewrite {
 
