@@ -257,8 +257,8 @@ inline std::string typeSuffix(Type *type, Module &module) {
 }
 
 inline bool isSpir(const Module &module) {
-  const llvm::Triple &triple = llvm::Triple(module.getTargetTriple());
-  return triple.isSPIR() || triple.isSPIRV();
+  // By its name, since LLVM 16 does not know the architecture `spirv`.
+  return llvm::Triple(module.getTargetTriple()).getArchName().starts_with("spir");
 }
 
 inline bool hasNoUnsignedWrap([[maybe_unused]] const llvm::GEPOperator &gep) {
