@@ -31,6 +31,14 @@ inline bool isAddressTaken(const Function &function) {
                                   /*IgnoreLLVMUsed=*/true);
 }
 
+template <class Visit> void forEachIndirectCall(Module &module, Visit visit) {
+  for (Function &function : module)
+    forEachInstruction<CallBase>(function, [&](CallBase &call) {
+      if (!call.getCalledFunction() && !call.isInlineAsm())
+        visit(call);
+    });
+}
+
 inline bool hasKernelConvention(const Function &function) {
   llvm::CallingConv::ID convention = function.getCallingConv();
   return convention == llvm::CallingConv::SPIR_KERNEL || convention == llvm::CallingConv::AMDGPU_KERNEL ||

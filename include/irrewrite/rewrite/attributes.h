@@ -91,11 +91,7 @@ public:
         if (auto *call = dyn_cast<CallBase>(use.getUser()); call && !isa<llvm::IntrinsicInst>(call))
           repairCall(*call);
       if (isAddressTaken(next) && isNews(repairedInIndirectCalls))
-        for (Function &any : rewriter.module())
-          forEachInstruction<CallBase>(any, [&](CallBase &call) {
-            if (!call.getCalledFunction() && !call.isInlineAsm())
-              repairCall(call);
-          });
+        forEachIndirectCall(rewriter.module(), repairCall);
     }
   }
 

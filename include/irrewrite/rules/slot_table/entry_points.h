@@ -78,11 +78,8 @@ private:
   const CallsByType &indirectCalls() const {
     if (!knownIndirectCalls) {
       knownIndirectCalls.emplace();
-      for (Function &function : *module)
-        forEachInstruction<CallBase>(function, [&](const CallBase &call) {
-          if (!call.getCalledFunction() && !call.isInlineAsm())
-            (*knownIndirectCalls)[call.getFunctionType()].push_back(&call);
-        });
+      forEachIndirectCall(
+          *module, [&](const CallBase &call) { (*knownIndirectCalls)[call.getFunctionType()].push_back(&call); });
     }
     return *knownIndirectCalls;
   }
