@@ -10,35 +10,37 @@ namespace irrewrite {
 using FrameSizes = DenseMap<const Function *, uint64_t>;
 using FrameStarts = DenseMap<const Function *, uint64_t>;
 
+using CallNodes = llvm::DenseSet<const CallNode *>;
+
+/// `found`, and all nodes from which calls lead to one of them.
+inline CallNodes withCallers(CallNodes found, const CallGraph &graph) {
+  auto isFound = [&](const CallNode *node) { return found.count(node) != 0; };
+  auto leadsToFound = [&](const CallNode *node) { return isFound(node) || llvm::any_of(node->callees, isFound); };
+  for (const std::vector<CallNode *> &group : graph.calleesFirst())
+    if (llvm::any_of(group, leadsToFound))
+      found.insert(group.begin(), group.end());
+  return found;
+}
+
 /// The functions that may be running while code outside the module is. That code may call any exported function.
-inline llvm::DenseSet<const CallNode *> callingOut(const CallGraph &graph, const Module &module) {
-  llvm::DenseSet<const CallNode *> found{&graph.indirect};
+inline CallNodes callingOut(const CallGraph &graph, const Module &module) {
+  CallNodes found{&graph.indirect};
   // A function that touches no memory may still call back one that has only private arrays.
   for (const Function &callee : module)
     if ((callee.isDeclaration() || callee.isInterposable()) && !callee.isIntrinsic())
       for (const Use &use : callee.uses())
         if (const CallBase *call = asDirectCall(use); call && !call->hasFnAttr(llvm::Attribute::NoCallback))
           found.insert(graph.find(*call->getFunction()));
-  auto isFound = [&](const CallNode *node) { return found.count(node) != 0; };
-  for (const std::vector<CallNode *> &group : graph.calleesFirst())
-    if (llvm::any_of(group,
-                     [&](const CallNode *node) { return isFound(node) || llvm::any_of(node->callees, isFound); }))
-      found.insert(group.begin(), group.end());
-  return found;
+  return withCallers(std::move(found), graph);
 }
 
 /// Whether code outside the module can call a function that has a frame, or that leads to one.
 inline bool canBeCalledBack(const CallGraph &graph, const FrameSizes &sizes) {
-  llvm::DenseSet<const CallNode *> needFrames;
-  for (const std::vector<CallNode *> &group : graph.calleesFirst()) {
-    auto needsFrame = [&](const CallNode *node) {
-      return sizes.lookup(node->function) != 0 ||
-             llvm::any_of(node->callees, [&](const CallNode *callee) { return needFrames.count(callee) != 0; });
-    };
-    if (llvm::any_of(group, needsFrame))
-      needFrames.insert(group.begin(), group.end());
-  }
-  return llvm::any_of(needFrames, [](const CallNode *node) {
+  CallNodes haveFrames;
+  for (auto [function, size] : sizes)
+    if (size != 0)
+      haveFrames.insert(graph.find(*function));
+  return llvm::any_of(withCallers(std::move(haveFrames), graph), [](const CallNode *node) {
     return !node->function || (!node->function->hasLocalLinkage() && !hasKernelConvention(*node->function));
   });
 }
@@ -51,7 +53,7 @@ inline FrameStarts stackFrames(const Module &module, const CallGraph &graph, con
   // Whatever is called back may find any of these frames live, so each has a place of its own, below all others.
   // Kernels are never called back, and share theirs.
   if (canBeCalledBack(graph, sizes)) {
-    llvm::DenseSet<const CallNode *> exposed = callingOut(graph, module);
+    CallNodes exposed = callingOut(graph, module);
     uint64_t kernels = 0;
     SmallVector<const Function *, 8> others;
     for (const std::vector<CallNode *> &group : llvm::reverse(graph.calleesFirst()))
