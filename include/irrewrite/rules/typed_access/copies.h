@@ -68,6 +68,8 @@ private:
 /// A loop in the destination's own elements if that can be done, else in the widest integers that the offsets allow.
 inline Result<BlockPlan> planTypedLoop(ArrayRef<TypedUse> sides, const ObjectTypes &types) {
   const TypedUse &to = sides[0];
+  if (Objection objection = checkDirection(*asBlockOperation(to.user())))
+    return Failure{*objection};
   const DataLayout &layout = to.user().getModule()->getDataLayout();
   Align align(1024);
   for (const TypedUse &side : sides)
@@ -83,8 +85,6 @@ inline Result<BlockPlan> planTypedLoop(ArrayRef<TypedUse> sides, const ObjectTyp
     entries.push_back({IntegerType::get(to.user().getContext(), 8 * bytes), Align(bytes)});
   Result<BlockPlan> plan =
       planBlockOperation(*asBlockOperation(to.user()), AccessTypes(entries, layout), align, /*unroll=*/1, layout);
-  if (Objection objection = checkDirection(*asBlockOperation(to.user())))
-    return Failure{*objection};
   if (plan)
     plan->comparesPointers = true;
   return plan;
