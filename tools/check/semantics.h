@@ -1,7 +1,7 @@
 // LLVM's integer operations as Z3 terms, with poison, flags and undefined behaviour as LangRef has them.
 #pragma once
 
-#include <irrewrite/pattern/operation.h>
+#include <irrewrite/ir/operation.h>
 
 #include <llvm/ADT/StringExtras.h>
 

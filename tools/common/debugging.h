@@ -4,9 +4,9 @@
 #include "kept_files.h"
 
 #include <irrewrite/graph/web_pictures.h>
-#include <irrewrite/strategy/diff.h>
+#include <irrewrite/host/diff.h>
+#include <irrewrite/host/report_json.h>
 #include <irrewrite/strategy/options.h>
-#include <irrewrite/strategy/report_json.h>
 
 namespace irrewrite::tools {
 

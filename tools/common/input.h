@@ -3,8 +3,8 @@
 
 #include "binary_files.h"
 
+#include <irrewrite/ir/verify.h>
 #include <irrewrite/support/compat.h>
-#include <irrewrite/support/verify.h>
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IRReader/IRReader.h>

@@ -3,7 +3,7 @@
 
 #include "parameters.h"
 
-#include <irrewrite/strategy/pass.h>
+#include <irrewrite/host/pass.h>
 
 #include <mutex>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "irrewrite/config/format.h"
-#include "irrewrite/pattern/layout.h"
+#include "irrewrite/ir/layout.h"
 #include "irrewrite/rewrite/value_source.h"
 
 namespace irrewrite::formats {

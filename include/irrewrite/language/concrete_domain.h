@@ -1,8 +1,8 @@
 // The evaluator's domain for matching: numbers that are known, and the IR itself.
 #pragma once
 
+#include "irrewrite/ir/constants.h"
 #include "irrewrite/language/expression.h"
-#include "irrewrite/pattern/constants.h"
 
 namespace irrewrite::language {
 

@@ -10,8 +10,8 @@
 //   ask(expression)             oneUse, isConstant and host predicates
 #pragma once
 
+#include "irrewrite/ir/constants.h"
 #include "irrewrite/language/expression.h"
-#include "irrewrite/pattern/constants.h"
 
 namespace irrewrite::language {
 

@@ -1,7 +1,7 @@
 // The syntax tree of the rule language: expressions, types and lines.
 #pragma once
 
-#include "irrewrite/pattern/operation.h"
+#include "irrewrite/ir/operation.h"
 #include "irrewrite/strategy/context.h"
 
 #include <functional>

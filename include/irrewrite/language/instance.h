@@ -4,11 +4,11 @@
 #include "irrewrite/language/concrete_domain.h"
 #include "irrewrite/language/evaluator.h"
 #include "irrewrite/language/float_modes.h"
+#include "irrewrite/language/like.h"
 #include "irrewrite/language/placement.h"
 #include "irrewrite/language/reuse.h"
 #include "irrewrite/rewrite/attributes.h"
 #include "irrewrite/rewrite/emit.h"
-#include "irrewrite/rewrite/like.h"
 
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/Support/SourceMgr.h>

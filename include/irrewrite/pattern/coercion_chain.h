@@ -4,7 +4,7 @@
 //   %v = bitcast i24 %t to <3 x i8>      origin %w; its low 24 bits survive
 #pragma once
 
-#include "irrewrite/support/cycles.h"
+#include "irrewrite/ir/cycles.h"
 
 namespace irrewrite {
 

@@ -2,9 +2,9 @@
 // However the chain is typed or split, one address has one form.
 #pragma once
 
+#include "irrewrite/ir/cycles.h"
 #include "irrewrite/support/arithmetic.h"
 #include "irrewrite/support/compat.h"
-#include "irrewrite/support/cycles.h"
 
 #include <llvm/IR/Operator.h>
 

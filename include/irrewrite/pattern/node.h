@@ -8,9 +8,9 @@
 // Every node is a capture, and a node that is used twice stands for one value.
 #pragma once
 
-#include "irrewrite/pattern/constants.h"
+#include "irrewrite/ir/constants.h"
+#include "irrewrite/ir/operation.h"
 #include "irrewrite/pattern/gep_chain.h"
-#include "irrewrite/pattern/operation.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/PatternMatch.h>

@@ -6,8 +6,8 @@
 //   store %s, ...                      sink
 #pragma once
 
-#include "irrewrite/pattern/places.h"
-#include "irrewrite/support/instructions.h"
+#include "irrewrite/ir/instructions.h"
+#include "irrewrite/ir/places.h"
 #include "irrewrite/support/result.h"
 
 #include <llvm/ADT/SmallPtrSet.h>

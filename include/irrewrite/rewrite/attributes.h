@@ -2,7 +2,7 @@
 // a stale `amdgpu-no-workitem-id-y`, the back end reads the constant 0.
 #pragma once
 
-#include "irrewrite/pattern/call_graph.h"
+#include "irrewrite/ir/call_graph.h"
 #include "irrewrite/rewrite/rewriter.h"
 
 namespace irrewrite {

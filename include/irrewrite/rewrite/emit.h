@@ -1,8 +1,8 @@
 // Builds an Operation.
 #pragma once
 
-#include "irrewrite/pattern/layout.h"
-#include "irrewrite/pattern/operation.h"
+#include "irrewrite/ir/layout.h"
+#include "irrewrite/ir/operation.h"
 #include "irrewrite/rewrite/rewriter.h"
 
 namespace irrewrite {

@@ -1,7 +1,7 @@
 // Inlines functions away, after checking that it can.
 #pragma once
 
-#include "irrewrite/pattern/call_graph.h"
+#include "irrewrite/ir/call_graph.h"
 #include "irrewrite/rewrite/rewriter.h"
 #include "irrewrite/support/result.h"
 

@@ -1,13 +1,13 @@
 // The one door to mutation.
 #pragma once
 
-#include "irrewrite/pattern/block_order.h"
-#include "irrewrite/pattern/convergence.h"
-#include "irrewrite/pattern/places.h"
+#include "irrewrite/ir/block_order.h"
+#include "irrewrite/ir/convergence.h"
+#include "irrewrite/ir/instructions.h"
+#include "irrewrite/ir/places.h"
 #include "irrewrite/rewrite/builder.h"
 #include "irrewrite/rewrite/spirv_casts.h"
 #include "irrewrite/support/compat.h"
-#include "irrewrite/support/instructions.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SetVector.h>

@@ -1,9 +1,9 @@
 // How a function obtains a value that the target provides, such as a table's address or a lane's number.
 #pragma once
 
-#include "irrewrite/pattern/call_graph.h"
+#include "irrewrite/ir/call_graph.h"
+#include "irrewrite/ir/type_text.h"
 #include "irrewrite/rewrite/rewriter.h"
-#include "irrewrite/support/type_text.h"
 
 namespace irrewrite {
 

@@ -6,11 +6,11 @@
 //                                                              store i32 %m, ptr %p
 #pragma once
 
+#include "irrewrite/ir/constants.h"
+#include "irrewrite/memory/access.h"
 #include "irrewrite/pattern/coercion_chain.h"
-#include "irrewrite/pattern/constants.h"
-#include "irrewrite/rewrite/access.h"
 #include "irrewrite/rewrite/rebuild.h"
-#include "irrewrite/rewrite/words.h"
+#include "irrewrite/rules/coerce_web/words.h"
 #include "irrewrite/strategy/web_rule.h"
 #include "irrewrite/support/text.h"
 

@@ -5,9 +5,9 @@
 //                                                    %high = load i8, ptr addrspace(7) %at, align 2
 #pragma once
 
-#include "irrewrite/rewrite/block_operation.h"
+#include "irrewrite/ir/type_text.h"
+#include "irrewrite/memory/block_operation.h"
 #include "irrewrite/strategy/rule.h"
-#include "irrewrite/support/type_text.h"
 
 #include <map>
 

@@ -1,7 +1,7 @@
 // Named rules, and the order in which they run.
 #pragma once
 
-#include "irrewrite/strategy/dispatch.h"
+#include "irrewrite/strategy/detail/dispatch.h"
 #include "irrewrite/strategy/rule.h"
 #include "irrewrite/support/globs.h"
 #include "irrewrite/support/text.h"

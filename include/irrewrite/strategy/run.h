@@ -1,7 +1,7 @@
 // Runs a rule set on a module or a function.
 #pragma once
 
-#include "irrewrite/strategy/sweeper.h"
+#include "irrewrite/strategy/detail/sweeper.h"
 
 namespace irrewrite {
 

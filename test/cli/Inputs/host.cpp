@@ -1,8 +1,8 @@
 // host PIPELINE [OPTION]: runs one rule on standard input, in the forms of the pass that the plugin does not offer.
 // PIPELINE is opt's, with `read-global` as a function pass; or `legacy`; or `bare`, which has no module analyses.
 
+#include <irrewrite/host/legacy_pass.h>
 #include <irrewrite/rewrite/attributes.h>
-#include <irrewrite/strategy/legacy_pass.h>
 
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IRReader/IRReader.h>

@@ -1,7 +1,7 @@
 // Which private arrays can leave the stack, in either mode.
 #pragma once
 
-#include "irrewrite/rewrite/relocation.h"
+#include "irrewrite/memory/storage.h"
 
 namespace irrewrite {
 

@@ -1,7 +1,7 @@
 // Where in a lane's scratch memory each array goes.
 #pragma once
 
-#include "irrewrite/pattern/call_graph.h"
+#include "irrewrite/ir/call_graph.h"
 #include "irrewrite/rules/private_array/candidates.h"
 #include "irrewrite/rules/private_array/scratch_note.h"
 

@@ -1,10 +1,10 @@
 // private-array in vector mode: the array becomes an SSA vector, and each address a lane.
 #pragma once
 
-#include "irrewrite/rewrite/variable.h"
 #include "irrewrite/rules/private_array/candidates.h"
 #include "irrewrite/rules/private_array/debug_values.h"
 #include "irrewrite/rules/private_array/options.h"
+#include "irrewrite/rules/private_array/ssa_variable.h"
 #include "irrewrite/strategy/web_rule.h"
 
 namespace irrewrite {

@@ -1,7 +1,7 @@
 // Which functions have the argument that leads to the table.
 #pragma once
 
-#include "irrewrite/pattern/call_graph.h"
+#include "irrewrite/ir/call_graph.h"
 #include "irrewrite/rules/slot_table/options.h"
 
 namespace irrewrite {

@@ -2,7 +2,7 @@
 // One that holds a slot, or whose elements are loaded from, is relocated: it becomes an array of indices.
 #pragma once
 
-#include "irrewrite/pattern/address_web.h"
+#include "irrewrite/memory/address_web.h"
 #include "irrewrite/rules/slot_table/symbols.h"
 
 #include <llvm/ADT/EquivalenceClasses.h>

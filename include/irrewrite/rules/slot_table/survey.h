@@ -1,11 +1,11 @@
 // Finds all that a module does with its slots and runtime globals, and what of it cannot be relocated.
 #pragma once
 
-#include "irrewrite/pattern/accesses.h"
-#include "irrewrite/pattern/address_flow.h"
-#include "irrewrite/pattern/layout.h"
-#include "irrewrite/pattern/origins.h"
+#include "irrewrite/ir/accesses.h"
+#include "irrewrite/ir/layout.h"
+#include "irrewrite/memory/address_flow.h"
 #include "irrewrite/rules/slot_table/lookup_tables.h"
+#include "irrewrite/rules/slot_table/origins.h"
 
 #include <list>
 #include <set>

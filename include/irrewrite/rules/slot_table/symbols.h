@@ -1,8 +1,8 @@
 // Which globals are slots, and which are runtime globals.
 #pragma once
 
-#include "irrewrite/pattern/symbol_uses.h"
 #include "irrewrite/rules/slot_table/options.h"
+#include "irrewrite/rules/slot_table/symbol_uses.h"
 
 #include <llvm/ADT/StringSet.h>
 

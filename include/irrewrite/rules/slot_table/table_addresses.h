@@ -1,11 +1,11 @@
 // The representation of slot-table: each address is one in the table.
 #pragma once
 
-#include "irrewrite/pattern/origins.h"
-#include "irrewrite/rewrite/access.h"
+#include "irrewrite/memory/access.h"
 #include "irrewrite/rewrite/rebuild.h"
 #include "irrewrite/rules/slot_table/lookup_tables.h"
 #include "irrewrite/rules/slot_table/manifest.h"
+#include "irrewrite/rules/slot_table/origins.h"
 
 namespace irrewrite {
 

@@ -1,7 +1,7 @@
 // What typed-access asks of a memcpy, memmove or memset beyond what it asks of each side.
 #pragma once
 
-#include "irrewrite/pattern/address_flow.h"
+#include "irrewrite/memory/address_flow.h"
 #include "irrewrite/rules/typed_access/objects.h"
 
 namespace irrewrite {

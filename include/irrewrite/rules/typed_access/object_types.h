@@ -1,15 +1,15 @@
 // The one type of each object, as the module stands.
 #pragma once
 
-#include "irrewrite/pattern/accesses.h"
-#include "irrewrite/pattern/call_graph.h"
-#include "irrewrite/pattern/merge_inputs.h"
-#include "irrewrite/pattern/type_path.h"
+#include "irrewrite/ir/accesses.h"
+#include "irrewrite/ir/call_graph.h"
+#include "irrewrite/ir/type_text.h"
+#include "irrewrite/rules/typed_access/merge_inputs.h"
 #include "irrewrite/rules/typed_access/opencl.h"
 #include "irrewrite/rules/typed_access/options.h"
 #include "irrewrite/rules/typed_access/retyped_note.h"
 #include "irrewrite/rules/typed_access/spirv.h"
-#include "irrewrite/support/type_text.h"
+#include "irrewrite/rules/typed_access/type_path.h"
 
 #include <llvm/IR/InstIterator.h>
 

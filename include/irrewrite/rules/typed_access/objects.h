@@ -1,9 +1,9 @@
 // The objects of a module while their types are chosen, each with its uses.
 #pragma once
 
-#include "irrewrite/pattern/fitting_type.h"
-#include "irrewrite/rewrite/object_type.h"
 #include "irrewrite/rules/typed_access/fit.h"
+#include "irrewrite/rules/typed_access/fitting_type.h"
+#include "irrewrite/rules/typed_access/retyping.h"
 
 #include <deque>
 

@@ -1,9 +1,9 @@
 // What LLVM's SPIR-V back end makes of resources, constant buffers and address spaces.
 #pragma once
 
-#include "irrewrite/pattern/accesses.h"
+#include "irrewrite/ir/accesses.h"
+#include "irrewrite/ir/layout.h"
 #include "irrewrite/pattern/gep_chain.h"
-#include "irrewrite/pattern/layout.h"
 
 namespace irrewrite {
 

@@ -1,8 +1,8 @@
 // The representation of typed-access: addresses are offsets, and each use gets its own path of indices.
 #pragma once
 
-#include "irrewrite/rewrite/object_numbers.h"
-#include "irrewrite/rewrite/typed_gep.h"
+#include "irrewrite/rules/typed_access/object_numbers.h"
+#include "irrewrite/rules/typed_access/typed_gep.h"
 #include "irrewrite/rules/typed_access/uses.h"
 
 namespace irrewrite {

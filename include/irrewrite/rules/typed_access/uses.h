@@ -1,8 +1,8 @@
 // What each function does with its addresses, and how each use maps onto its object's type.
 #pragma once
 
-#include "irrewrite/rewrite/block_operation.h"
-#include "irrewrite/rewrite/cells.h"
+#include "irrewrite/memory/block_operation.h"
+#include "irrewrite/memory/cells.h"
 #include "irrewrite/rules/typed_access/legal_form.h"
 
 #include <llvm/ADT/BitVector.h>

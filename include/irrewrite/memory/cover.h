@@ -1,7 +1,7 @@
 // Covers bytes with the fewest accesses that a list of types and an alignment allow.
 #pragma once
 
-#include "irrewrite/pattern/layout.h"
+#include "irrewrite/ir/layout.h"
 #include "irrewrite/support/sort.h"
 
 namespace irrewrite {

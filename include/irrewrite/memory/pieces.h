@@ -8,8 +8,8 @@
 // If the types that are put and got are all ones that SPIR-V has, so are those on the way between them.
 #pragma once
 
-#include "irrewrite/pattern/layout.h"
-#include "irrewrite/rewrite/bit_slices.h"
+#include "irrewrite/ir/layout.h"
+#include "irrewrite/memory/bit_slices.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Analysis/VectorUtils.h>

@@ -6,7 +6,7 @@
 //   %e = getelementptr inbounds i32, ptr %a, i32 %i
 #pragma once
 
-#include "irrewrite/pattern/address_web.h"
+#include "irrewrite/memory/address_web.h"
 
 namespace irrewrite {
 

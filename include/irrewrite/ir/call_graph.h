@@ -1,7 +1,7 @@
 // Who calls whom.
 #pragma once
 
-#include "irrewrite/support/instructions.h"
+#include "irrewrite/ir/instructions.h"
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/SetVector.h>

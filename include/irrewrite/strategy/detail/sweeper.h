@@ -5,9 +5,9 @@
 // followed by another sweep, so a fixpoint ends with a clean one, and its refusals are the ones that hold.
 #pragma once
 
-#include "irrewrite/strategy/budget.h"
-#include "irrewrite/strategy/session.h"
-#include "irrewrite/strategy/worklist.h"
+#include "irrewrite/strategy/detail/budget.h"
+#include "irrewrite/strategy/detail/session.h"
+#include "irrewrite/strategy/detail/worklist.h"
 
 #include <llvm/ADT/DenseSet.h>
 

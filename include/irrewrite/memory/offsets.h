@@ -4,7 +4,7 @@
 // and `gep [4 x i8], %a, %i` gives the element `%i` with no arithmetic at all.
 #pragma once
 
-#include "irrewrite/pattern/address_web.h"
+#include "irrewrite/memory/address_web.h"
 #include "irrewrite/rewrite/rebuild.h"
 #include "irrewrite/support/sort.h"
 

@@ -1,8 +1,8 @@
 // From a byte offset to a path of indices through a type.
 #pragma once
 
-#include "irrewrite/pattern/layout.h"
-#include "irrewrite/pattern/offset_set.h"
+#include "irrewrite/ir/layout.h"
+#include "irrewrite/rules/typed_access/offset_set.h"
 
 namespace irrewrite {
 

@@ -1,7 +1,7 @@
 // What an instruction does, apart from its operands and types. Patterns match one, and `emit` builds one.
 #pragma once
 
-#include "irrewrite/pattern/accesses.h"
+#include "irrewrite/ir/accesses.h"
 #include "irrewrite/support/compat.h"
 
 #include <llvm/IR/Operator.h>

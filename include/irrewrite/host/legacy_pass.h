@@ -1,7 +1,7 @@
 // A rule set as a pass for the legacy pass manager.
 #pragma once
 
-#include "irrewrite/strategy/pass.h"
+#include "irrewrite/host/pass.h"
 
 #include <llvm/Pass.h>
 

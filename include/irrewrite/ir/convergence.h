@@ -1,7 +1,7 @@
 // Convergence tokens, which tie some calls to a place and to each other.
 #pragma once
 
-#include "irrewrite/support/instructions.h"
+#include "irrewrite/ir/instructions.h"
 
 namespace irrewrite {
 

@@ -1,7 +1,7 @@
 // Gives an alloca or a global another type of the same size.
 #pragma once
 
-#include "irrewrite/rewrite/pieces.h"
+#include "irrewrite/memory/pieces.h"
 
 #include <llvm/ADT/Sequence.h>
 

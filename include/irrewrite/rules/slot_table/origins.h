@@ -1,7 +1,7 @@
 // Where the addresses of a web come from.
 #pragma once
 
-#include "irrewrite/pattern/address_web.h"
+#include "irrewrite/memory/address_web.h"
 
 namespace irrewrite {
 

@@ -2,7 +2,7 @@
 // of them.
 #pragma once
 
-#include "irrewrite/pattern/call_graph.h"
+#include "irrewrite/ir/call_graph.h"
 #include "irrewrite/pattern/gep_chain.h"
 
 #include <llvm/ADT/MapVector.h>

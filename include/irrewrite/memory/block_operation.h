@@ -2,9 +2,9 @@
 // LLVM's LowerMemIntrinsics takes its types from the target, and moves the rest in bytes, which may not be legal.
 #pragma once
 
-#include "irrewrite/pattern/cover.h"
-#include "irrewrite/rewrite/access.h"
-#include "irrewrite/rewrite/move_direction.h"
+#include "irrewrite/memory/access.h"
+#include "irrewrite/memory/cover.h"
+#include "irrewrite/memory/move_direction.h"
 #include "irrewrite/support/sort.h"
 
 #include <llvm/Support/KnownBits.h>

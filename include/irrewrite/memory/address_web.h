@@ -1,8 +1,8 @@
 // A web of addresses: which object each one points into, and at what offset, through GEPs, casts, phis and selects.
 #pragma once
 
-#include "irrewrite/pattern/index_factors.h"
-#include "irrewrite/pattern/layout.h"
+#include "irrewrite/ir/layout.h"
+#include "irrewrite/memory/index_factors.h"
 #include "irrewrite/pattern/web_facts.h"
 #include "irrewrite/pattern/web_finder.h"
 

@@ -1,8 +1,8 @@
 // Moves one private object to other storage: every use of its address web becomes a read or a write of bytes.
 #pragma once
 
-#include "irrewrite/rewrite/block_operation.h"
-#include "irrewrite/rewrite/cells.h"
+#include "irrewrite/memory/block_operation.h"
+#include "irrewrite/memory/cells.h"
 
 namespace irrewrite {
 

@@ -1,8 +1,8 @@
 // Makes up a type for an object, in which each of its accesses covers whole leaves.
 #pragma once
 
+#include "irrewrite/ir/layout.h"
 #include "irrewrite/pattern/gep_chain.h"
-#include "irrewrite/pattern/layout.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
 

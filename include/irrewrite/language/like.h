@@ -1,9 +1,9 @@
 // Makes a new access or call like an old one.
 #pragma once
 
+#include "irrewrite/ir/operation.h"
+#include "irrewrite/memory/access.h"
 #include "irrewrite/pattern/gep_chain.h"
-#include "irrewrite/pattern/operation.h"
-#include "irrewrite/rewrite/access.h"
 #include "irrewrite/rewrite/attributes.h"
 
 namespace irrewrite {

@@ -1,7 +1,7 @@
 // Which object a merged address points into, as a number at run time.
 #pragma once
 
-#include "irrewrite/pattern/address_web.h"
+#include "irrewrite/memory/address_web.h"
 #include "irrewrite/rewrite/rebuild.h"
 
 namespace irrewrite {

@@ -1,8 +1,8 @@
 // A rule set as a pass for LLVM's pass manager.
 #pragma once
 
-#include "irrewrite/strategy/analyses.h"
-#include "irrewrite/strategy/remarks.h"
+#include "irrewrite/host/analyses.h"
+#include "irrewrite/host/remarks.h"
 #include "irrewrite/strategy/run.h"
 
 #include <llvm/ADT/StringSet.h>

@@ -1,8 +1,8 @@
 // Loads and stores that stand in for an existing one, or for part of it.
 #pragma once
 
-#include "irrewrite/pattern/accesses.h"
-#include "irrewrite/rewrite/pieces.h"
+#include "irrewrite/ir/accesses.h"
+#include "irrewrite/memory/pieces.h"
 
 namespace irrewrite {
 

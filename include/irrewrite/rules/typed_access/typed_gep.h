@@ -1,8 +1,8 @@
 // Builds the one GEP that follows a path through an object's type to a byte offset.
 #pragma once
 
-#include "irrewrite/pattern/type_path.h"
-#include "irrewrite/rewrite/offsets.h"
+#include "irrewrite/memory/offsets.h"
+#include "irrewrite/rules/typed_access/type_path.h"
 
 namespace irrewrite {
 

@@ -1,10 +1,10 @@
 // The state of one run: it gives rules their turns, and keeps the books on what they do.
 #pragma once
 
+#include "irrewrite/ir/verify.h"
 #include "irrewrite/rewrite/attributes.h"
 #include "irrewrite/strategy/report.h"
 #include "irrewrite/strategy/rule_set.h"
-#include "irrewrite/support/verify.h"
 
 namespace irrewrite {
 

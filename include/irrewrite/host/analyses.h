@@ -4,7 +4,7 @@
 // read a global. So some analyses that outlive any ordinary pass have to be dropped by name.
 #pragma once
 
-#include "irrewrite/pattern/call_graph.h"
+#include "irrewrite/ir/call_graph.h"
 #include "irrewrite/strategy/report.h"
 #include "irrewrite/support/compat.h"
 

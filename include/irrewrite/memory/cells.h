@@ -1,9 +1,9 @@
 // Any access, at a constant or run-time offset, to storage that can be read and written only in whole cells.
 #pragma once
 
-#include "irrewrite/pattern/cover.h"
-#include "irrewrite/rewrite/offsets.h"
-#include "irrewrite/rewrite/pieces.h"
+#include "irrewrite/memory/cover.h"
+#include "irrewrite/memory/offsets.h"
+#include "irrewrite/memory/pieces.h"
 
 namespace irrewrite {
 
