@@ -37,6 +37,6 @@ if(TARGET irrewrite::z3)
 endif()
 
 if(IRREWRITE_BUILD_TESTS)
-  add_executable(irrewrite-timer EXCLUDE_FROM_ALL benchmark/timer.cpp)
+  add_executable(irrewrite-timer EXCLUDE_FROM_ALL ../benchmark/timer.cpp)
   target_link_libraries(irrewrite-timer PRIVATE irrewrite-sets ${libraries})
 endif()

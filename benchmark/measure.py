@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("IRREWRITE_BUILD", ROOT / "build"))
 WORK = BUILD / "bench"
 CLI = BUILD / "bin" / "irrewrite"

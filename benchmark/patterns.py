@@ -73,7 +73,7 @@ def handwritten(count: int) -> Cost:
             inner = f"{MATCHERS[rule.inner]}(m_Value(x), m_SpecificInt({rule.literal}))"
             cases += f"if (match(&i, {matcher}({inner}, m_Value(y)))) return y;\n" if rule.outer == outer else ""
         cases += "break;\n"
-    template = (ROOT / "tools/benchmark/handwritten.cpp.in").read_text()
+    template = (ROOT / "benchmark/handwritten.cpp.in").read_text()
     return self_timed([build(write(f"handwritten{count}.cpp", template.replace("@CASES@", cases))), libclc()])
 
 
@@ -100,7 +100,7 @@ def pdl(count: int) -> Cost:
 """
         for rule in rules(count)
     )
-    driver = build(ROOT / "tools/benchmark/pdl_driver.cpp", "-lMLIR")
+    driver = build(ROOT / "benchmark/pdl_driver.cpp", "-lMLIR")
     return self_timed([driver, write(f"rules{count}.mlir", patterns), module])
 
 

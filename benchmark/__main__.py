@@ -2,6 +2,7 @@
 
 import argparse
 import subprocess
+import sys
 from collections.abc import Callable, Iterator
 
 from . import accesses, arrays, coercion, commands, patterns, scaling, sets, typed
@@ -29,7 +30,7 @@ def show(row: Row) -> str:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Exits with 1 if a target is missed.")
+    parser = argparse.ArgumentParser(prog="tools/bench", description="Exits with 1 if a target is missed.")
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(GROUPS)} (default: all)")
     groups = parser.parse_args().groups or list(GROUPS)
     for group in groups:
@@ -44,3 +45,6 @@ def main() -> int:
             print(show(row), flush=True)
             all_met &= row.is_met
     return 0 if all_met else 1
+
+
+sys.exit(main())

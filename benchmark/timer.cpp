@@ -4,9 +4,9 @@
 //   irrewrite-timer FILE OUTPUT
 // Only reads, verifies and writes: the floor for the CLI.
 
-#include "../common/input.h"
-#include "../common/output.h"
-#include "../common/sets.h"
+#include "../tools/common/input.h"
+#include "../tools/common/output.h"
+#include "../tools/common/sets.h"
 
 #include <irrewrite/strategy/run.h>
 
