@@ -49,6 +49,14 @@ template <class Kind> std::vector<Value *> instructionsOfKind(Function &function
   return found;
 }
 
+/// The instruction after `instruction` in its function's layout, or null.
+inline Instruction *nextInFunction(Instruction &instruction) {
+  if (Instruction *next = instruction.getNextNode())
+    return next;
+  BasicBlock *block = instruction.getParent()->getNextNode();
+  return block ? &block->front() : nullptr;
+}
+
 /// Whether the Rewriter has erased `instruction`. Its memory lasts until the pending plans are done.
 inline bool isErased(const Instruction &instruction) { return instruction.getParent() == nullptr; }
 

@@ -286,23 +286,16 @@ private:
       operation.align =
           alignmentLike(*operands[operation.opcode == Instruction::Store ? 1 : 0], *model, rewriter.layout());
     if (!operation.callee.empty() && !rewriter.module().getFunction(operation.callee))
-      declare(irrewrite::calleeOf(operation, operands, types[line.result], rewriter.module()), model);
+      declareCallee(operation, operands, types[line.result], rewriter, calleeAttributes(line),
+                    model ? cast<CallBase>(model)->getCallingConv() : llvm::CallingConv::ID{llvm::CallingConv::C});
 
     Value *made = emit(operation, operands, types[line.result], rewriter, bundles);
     if (model)
       finishLike(*cast<Instruction>(made), *model);
     if (isa<Instruction>(made) && !llvm::is_contained(operands, made))
       if (unsigned effects = effectsBeyond(*cast<Instruction>(made), placement.effect))
-        context->state<AttributeRepair>(nullptr).hasNewEffects(*cast<Instruction>(made)->getFunction(), effects,
-                                                               rewriter);
+        rewriter.noteNewEffects(*cast<Instruction>(made)->getFunction(), effects);
     return made;
-  }
-
-  void declare(Function &callee, const Instruction *model) const {
-    if (!program->declare.empty())
-      callee.setAttributes(*parseAttributes(program->declare, callee.getContext()));
-    if (model)
-      callee.setCallingConv(cast<CallBase>(model)->getCallingConv());
   }
 
   const Program *program;

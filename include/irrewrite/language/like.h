@@ -71,7 +71,7 @@ inline void finishLike(Instruction &made, Instruction &model) {
   if (const Function *callee = call->getCalledFunction();
       callee && !callee->isDeclaration() && callee != old.getCalledFunction())
     call->setAttributes(
-        AttributeRepair::allowing(~unsigned{Effect::Converge}, call->getAttributes(), call->arg_size(), context));
+        attributesAllowing(~unsigned{Effect::Converge}, call->getAttributes(), call->arg_size(), context));
   if (old.isConvergent() && !call->isConvergent())
     call->setConvergent();
   if (isa<llvm::FPMathOperator>(made))

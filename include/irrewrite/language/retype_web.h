@@ -169,7 +169,7 @@ private:
         return SinkOutcome::restoreOperands();
       if (!choice)
         return SinkOutcome::replaceWith(operands[0]);
-      for (auto arm : choice->cases())
+      for (auto arm : rewriter.modify(*choice).cases())
         arm.setValue(cast<ConstantInt>(enter(*arm.getCaseValue(), rewriter)));
       rewriter.setOperand(choice->getOperandUse(0),
                           isExact ? operands[0] : enter(*restore(user, operands[0], rewriter), rewriter));

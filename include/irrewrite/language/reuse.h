@@ -14,8 +14,7 @@
 namespace irrewrite::language {
 
 inline void keepOnlyFlags(Instruction &instruction, unsigned written, Rewriter &rewriter) {
-  rewriter.noteChange(*instruction.getFunction());
-  compat::dropPoisonAnnotations(instruction);
+  compat::dropPoisonAnnotations(rewriter.modify(instruction));
   setFlags(instruction, written);
   if (auto *gep = dyn_cast<llvm::GetElementPtrInst>(&instruction))
     gep->setIsInBounds(written & Flag::InBounds);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "irrewrite/ir/accesses.h"
+#include "irrewrite/ir/targets.h"
 #include "irrewrite/memory/pieces.h"
 
 namespace irrewrite {
@@ -21,7 +22,9 @@ inline void copyAccessMetadata(const Instruction &from, Instruction &to) {
   if (isa<StoreInst>(to))
     to.setMetadata(Kinds::MD_DIAssignID, from.getMetadata(Kinds::MD_DIAssignID));
   // What these say of the memory or its ordering holds for every part of it.
-  for (const char *kind : {"mmra", "noalias.addrspace", "amdgpu.noclobber", "amdgpu.last.use"})
+  for (StringRef kind : {"mmra", "noalias.addrspace"})
+    to.setMetadata(kind, from.getMetadata(kind));
+  for (StringRef kind : targetAccessMetadata)
     to.setMetadata(kind, from.getMetadata(kind));
 }
 

@@ -7,13 +7,6 @@
 
 namespace irrewrite {
 
-/// The address space that has windows onto the others, on the targets where any two others are separate memories.
-inline std::optional<unsigned> genericSpace(const Module &module) {
-  if (compat::isSpir(module))
-    return 4;
-  return llvm::Triple(module.getTargetTriple()).isNVPTX() ? std::optional(0U) : std::nullopt;
-}
-
 /// Whether `operation` is a memmove whose sides may share bytes.
 inline bool mayOverlap(const llvm::MemIntrinsic &operation) {
   const auto *move = dyn_cast<llvm::MemMoveInst>(&operation);
@@ -21,7 +14,7 @@ inline bool mayOverlap(const llvm::MemIntrinsic &operation) {
     return false;
   unsigned toSpace = move->getDestAddressSpace();
   unsigned fromSpace = move->getSourceAddressSpace();
-  std::optional<unsigned> generic = genericSpace(*move->getModule());
+  std::optional<unsigned> generic = targetFactsOf(*move->getModule()).genericSpace;
   if (generic && toSpace != fromSpace && toSpace != generic && fromSpace != generic)
     return false;
   const Value *to = llvm::getUnderlyingObject(move->getRawDest());
@@ -29,10 +22,12 @@ inline bool mayOverlap(const llvm::MemIntrinsic &operation) {
   return to == from || !isa<AllocaInst, GlobalVariable>(to) || !isa<AllocaInst, GlobalVariable>(from);
 }
 
-/// An AMDGPU buffer pointer is a descriptor, which begins with an address, above a 32-bit offset.
-inline bool isBufferPointer(const Value &pointer, const Module &module) {
-  return module.getDataLayout().getPointerTypeSizeInBits(pointer.getType()) == 160 &&
-         llvm::Triple(module.getTargetTriple()).isAMDGCN();
+/// The layout of `pointer`, if it is one of the target's buffer pointers.
+inline std::optional<BufferPointerLayout> bufferLayoutOf(const Value &pointer, const Module &module) {
+  std::optional<BufferPointerLayout> buffer = targetFactsOf(module).bufferPointer;
+  if (buffer && module.getDataLayout().getPointerTypeSizeInBits(pointer.getType()) == buffer->bits)
+    return buffer;
+  return std::nullopt;
 }
 
 /// Why the direction of `operation` cannot be found, if it needs one.
@@ -40,14 +35,13 @@ inline Objection checkDirection(const llvm::MemIntrinsic &operation) {
   if (!mayOverlap(operation))
     return std::nullopt;
   const Module &module = *operation.getModule();
-  const llvm::Triple &triple = llvm::Triple(module.getTargetTriple());
+  TargetFacts target = targetFactsOf(module);
   bool isOneSpace = operation.getArgOperand(0)->getType() == operation.getArgOperand(1)->getType();
   for (const Value *side : {operation.getArgOperand(0), operation.getArgOperand(1)}) {
     unsigned space = side->getType()->getPointerAddressSpace();
-    bool isSegment = triple.isX86() && space >= 256 && space <= 258;
+    bool isSegment = llvm::is_contained(target.segmentSpaces, space);
     bool hasNoAddress = module.getDataLayout().isNonIntegralPointerType(side->getType()) || isSegment;
-    // AMDGPU's other descriptors have an index and a stride, so even two in one space cannot be compared.
-    if (hasNoAddress && !isBufferPointer(*side, module) && (!isOneSpace || triple.isAMDGCN()))
+    if (hasNoAddress && !bufferLayoutOf(*side, module) && !(isOneSpace && target.ordersNonIntegralPointers))
       return "the sides of a memmove may overlap, and a pointer in address space " + std::to_string(space) +
              " has no address to order them by";
   }
@@ -59,14 +53,14 @@ inline Value *numericAddress(Value *pointer, const Value &other, Rewriter &rewri
   Builder &builder = rewriter.builder();
   const DataLayout &layout = rewriter.layout();
   Type *type = layout.getIntPtrType(pointer->getType());
-  // The descriptor's address has 48 bits on some processors and 57 on others. The low 48 are enough for a distance.
-  if (isBufferPointer(*pointer, rewriter.module())) {
+  if (std::optional<BufferPointerLayout> buffer = bufferLayoutOf(*pointer, rewriter.module())) {
     Value *bits = builder.CreatePtrToInt(pointer, type);
-    Value *base = builder.CreateTrunc(builder.CreateLShr(bits, 32), builder.getInt64Ty());
-    Value *offset = builder.CreateZExt(builder.CreateTrunc(bits, builder.getInt32Ty()), builder.getInt64Ty());
+    Value *base = builder.CreateTrunc(builder.CreateLShr(bits, buffer->offsetBits), builder.getInt64Ty());
+    Value *offset = builder.CreateTrunc(bits, builder.getIntNTy(buffer->offsetBits));
+    offset = builder.CreateZExt(offset, builder.getInt64Ty());
     return builder.CreateAdd(base, offset);
   }
-  std::optional<unsigned> generic = genericSpace(rewriter.module());
+  std::optional<unsigned> generic = targetFactsOf(rewriter.module()).genericSpace;
   bool isWindow = generic || type->getIntegerBitWidth() < layout.getPointerSizeInBits(0);
   if (isWindow && other.getType()->getPointerAddressSpace() == generic.value_or(0))
     pointer = builder.CreateAddrSpaceCast(pointer, other.getType());
@@ -78,7 +72,7 @@ inline Value *numericAddress(Value *pointer, const Value &other, Rewriter &rewri
 inline Value *movesDownwards(Value *to, Value *from, bool comparesPointers, Rewriter &rewriter) {
   Builder &builder = rewriter.builder();
   const Module &module = rewriter.module();
-  bool hasBuffer = isBufferPointer(*to, module) || isBufferPointer(*from, module);
+  bool hasBuffer = bufferLayoutOf(*to, module) || bufferLayoutOf(*from, module);
   bool hasNoIntegers = rewriter.layout().isNonIntegralPointerType(to->getType()) && !hasBuffer;
   if (to->getType() == from->getType() && (comparesPointers || hasNoIntegers))
     return rewriter.freeze(builder.CreateICmpUGT(to, from));
@@ -91,7 +85,7 @@ inline Value *movesDownwards(Value *to, Value *from, bool comparesPointers, Rewr
     high = builder.CreateTrunc(high, low->getType());
   Value *distance = builder.CreateSub(high, builder.CreateTrunc(low, high->getType()));
   if (hasBuffer && distance->getType()->isIntegerTy(64))
-    distance = builder.CreateShl(distance, 64 - 48);
+    distance = builder.CreateShl(distance, 64 - targetFactsOf(module).bufferPointer->addressBits);
   return rewriter.freeze(builder.CreateICmpSGT(distance, Constant::getNullValue(distance->getType())));
 }
 

@@ -110,15 +110,18 @@ inline Value *emitAccess(const Operation &operation, ArrayRef<Value *> operands,
   return store;
 }
 
-/// Declares the callee if the module lacks it.
-inline Function &calleeOf(const Operation &operation, ArrayRef<Value *> operands, Type *result, Module &module) {
+/// Declares the callee if the module lacks it. One that is no intrinsic then gets `attributes` and `convention`.
+inline Function &declareCallee(const Operation &operation, ArrayRef<Value *> operands, Type *result, Rewriter &rewriter,
+                               llvm::AttributeList attributes = {},
+                               llvm::CallingConv::ID convention = llvm::CallingConv::C) {
   SmallVector<Type *, 4> types;
   for (Value *operand : operands)
     types.push_back(operand->getType());
   llvm::FunctionType *signature = signatureOf(operation, types, result);
   if (operation.intrinsic)
-    return *compat::declareIntrinsic(module, operation.intrinsic, *compat::overloadFor(operation.intrinsic, signature));
-  return *cast<Function>(module.getOrInsertFunction(operation.callee, signature).getCallee());
+    return *compat::declareIntrinsic(rewriter.module(), operation.intrinsic,
+                                     *compat::overloadFor(operation.intrinsic, signature));
+  return rewriter.declareFunction(operation.callee, signature, attributes, convention);
 }
 
 /// A well-typed `operation`, with exactly its flags. A GEP is over bytes.
@@ -155,7 +158,7 @@ inline Value *emit(const Operation &operation, ArrayRef<Value *> operands, Type 
     value = builder.CreateSelect(operands[0], operands[1], operands[2]);
     break;
   case Instruction::Call: {
-    Function &callee = calleeOf(operation, operands, result, rewriter.module());
+    Function &callee = declareCallee(operation, operands, result, rewriter);
     llvm::CallInst *call = builder.CreateCall(&callee, operands, bundles);
     call->setCallingConv(callee.getCallingConv());
     // The verifier wants a location on any call that could be inlined.

@@ -1,4 +1,4 @@
-// Inlines functions away, after checking that it can.
+// Inlines calls, after checking that LLVM can and that their meaning survives.
 #pragma once
 
 #include "irrewrite/ir/call_graph.h"
@@ -11,8 +11,6 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace irrewrite {
-
-inline constexpr uint64_t maxInlinedInstructions = 10'000'000;
 
 inline Objection checkInlinable(const CallNode &callee) {
   if (callee.isRecursive)
@@ -84,36 +82,6 @@ inline Objection checkCallSite(const CallBase &call) {
   return std::nullopt;
 }
 
-/// Calls that have been checked, and whose callees together keep a module of `size` instructions within `limit`.
-class InlineBudget {
-public:
-  InlineBudget(uint64_t size, uint64_t limit) : size(size), limit(limit) {}
-
-  Objection admit(const CallBase &call, const CallNode &callee) {
-    if (admits(call))
-      return std::nullopt;
-    auto [known, isNew] = callees.try_emplace(&callee);
-    auto &[objection, calleeSize] = known->second;
-    if (isNew)
-      known->second = {checkInlinable(callee), instructionCount(*callee.function)};
-    if (Objection first = objection ? objection : checkCallSite(call))
-      return first;
-    size += calleeSize;
-    if (size > limit)
-      return "the module would grow past " + std::to_string(limit) + " instructions";
-    calls.insert(&call);
-    return std::nullopt;
-  }
-
-  bool isExhausted() const { return size > limit; }
-  bool admits(const Instruction &call) const { return calls.count(&call); }
-
-private:
-  DenseMap<const CallNode *, std::pair<Objection, uint64_t>> callees; ///< With each one's size.
-  llvm::SmallPtrSet<const Instruction *, 8> calls;
-  uint64_t size, limit;
-};
-
 /// Inlines checked `calls`, given in program order, and then the calls in their bodies that `goesOn` accepts.
 inline void inlineCalls(std::vector<CallBase *> calls, Rewriter &rewriter,
                         function_ref<bool(const CallBase &)> goesOn = nullptr) {
@@ -128,96 +96,5 @@ inline void inlineCalls(std::vector<CallBase *> calls, Rewriter &rewriter,
                     [&](const CallBase *inner) { return goesOn(*inner); });
   }
 }
-
-/// Functions that are to be inlined into their callers and deleted.
-class Inlining {
-public:
-  /// Takes `seeds`, and their callers up to but not including those that `stays` accepts.
-  Inlining(Module &module, ArrayRef<Function *> seeds, function_ref<bool(const Function &)> stays) {
-    llvm::SmallPtrSet<const Function *, 8> callers;
-    SmallVector<Function *, 8> pending(seeds);
-    while (!pending.empty()) {
-      Function *function = pending.pop_back_val();
-      if (stays(*function) || !members.insert(function).second)
-        continue;
-      for (Use &use : function->uses())
-        if (CallBase *call = asDirectCall(use); call && callers.insert(call->getFunction()).second)
-          pending.push_back(call->getFunction());
-    }
-    for (Function &function : module) {
-      if (members.count(&function))
-        inlined.push_back(&function);
-      else if (callers.count(&function))
-        hosts.push_back(&function);
-    }
-  }
-
-  std::vector<Function *> inlined; ///< In module order.
-  std::vector<Function *> hosts;   ///< The functions that stay and take them in.
-
-  /// One refusal for each function that cannot be inlined everywhere.
-  std::vector<Refusal> check() const {
-    std::vector<Refusal> refusals;
-    if (inlined.empty())
-      return refusals;
-    CallGraph graph(*inlined[0]->getParent(), [&](const Function &function) { return members.count(&function) != 0; });
-    DenseMap<const CallNode *, uint64_t> sizes;
-    for (const std::vector<CallNode *> &group : graph.calleesFirst())
-      for (CallNode *node : group) {
-        uint64_t size = node->function ? instructionCount(*node->function) : 0;
-        for (const CallNode *callee : node->callees)
-          size = llvm::SaturatingAdd(size, sizes.lookup(callee));
-        sizes[node] = size;
-      }
-    // A host takes on the personality and the collector of what it takes in.
-    auto firstThat = [&](bool (Function::*has)() const) {
-      auto found = llvm::find_if(inlined, std::mem_fn(has));
-      return found == inlined.end() ? inlined[0] : *found;
-    };
-    std::array models{firstThat(&Function::hasPersonalityFn), firstThat(&Function::hasGC)};
-    auto fitsAll = [&](const Function *function) {
-      return llvm::all_of(models, [&](const Function *model) { return canShareBody(*model, *function); });
-    };
-    bool fitHosts = llvm::all_of(hosts, fitsAll);
-    for (Function *function : inlined) {
-      if (const CallNode *node = graph.find(*function); Objection objection = check(*node, sizes[node]))
-        refusals.push_back({function, *objection});
-      else if ((function->hasPersonalityFn() || function->hasGC()) && !(fitHosts && fitsAll(function)))
-        refusals.push_back(
-            {function, "another function that is inlined, or takes one in, has another personality or collector"});
-    }
-    return refusals;
-  }
-
-  void apply(Rewriter &rewriter) const {
-    auto isOurs = [&](const CallBase &call) { return members.count(call.getCalledFunction()) != 0; };
-    std::vector<CallBase *> calls;
-    for (Function *host : hosts)
-      for (Value *call : instructionsOfKind<CallBase>(*host))
-        if (isOurs(*cast<CallBase>(call)))
-          calls.push_back(cast<CallBase>(call));
-    inlineCalls(std::move(calls), rewriter, isOurs);
-    rewriter.eraseGlobals(std::vector<llvm::GlobalValue *>(inlined.begin(), inlined.end()));
-  }
-
-private:
-  static Objection check(const CallNode &node, uint64_t size) {
-    Function &function = *node.function;
-    if (isAddressTaken(function))
-      return "its address is taken";
-    if (Objection objection = checkInlinable(node))
-      return objection;
-    if (!function.isDiscardableIfUnused() && llvm::none_of(function.uses(), asDirectCall))
-      return "it is exported, and nothing here calls it";
-    if (size > maxInlinedInstructions)
-      return "it would grow past " + std::to_string(maxInlinedInstructions) + " instructions";
-    for (const Use &use : function.uses())
-      if (Objection objection = asDirectCall(use) ? checkCallSite(*asDirectCall(use)) : std::nullopt)
-        return objection;
-    return std::nullopt;
-  }
-
-  llvm::SmallPtrSet<const Function *, 8> members;
-};
 
 } // namespace irrewrite

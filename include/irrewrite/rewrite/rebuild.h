@@ -249,7 +249,7 @@ private:
     }
     llvm::SmallBitVector isKept(rebuilt.size(), representation.keepsMembers());
     if (!kept.empty())
-      rewriter.eraseDeadCyclesToo();
+      journalOf(rewriter).mayHaveDeadCycles = true;
     while (!kept.empty())
       for (Use &use : kept.pop_back_val()->uses())
         if (std::optional<unsigned> member = web.indexOf(use); member && !isKept[*member]) {
@@ -277,7 +277,7 @@ private:
 template <class Carried>
 void rebuild(const Web &web, BasicRepresentation<Carried> &representation, Rewriter &rewriter) {
   WebRebuilder<Carried>(web, representation, rewriter).run();
-  rewriter.noteNewCasts();
+  journalOf(rewriter).mayJoinCasts = true;
 }
 
 } // namespace irrewrite

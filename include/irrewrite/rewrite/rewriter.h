@@ -1,35 +1,20 @@
-// The one door to mutation.
+// The one door to mutation. A rule makes, changes and erases IR through a Rewriter, so that the engine knows what to
+// look at again, what is dead, and which analyses no longer hold.
 #pragma once
 
-#include "irrewrite/ir/block_order.h"
 #include "irrewrite/ir/convergence.h"
 #include "irrewrite/ir/instructions.h"
 #include "irrewrite/ir/places.h"
 #include "irrewrite/rewrite/builder.h"
-#include "irrewrite/rewrite/spirv_casts.h"
+#include "irrewrite/rewrite/journal.h"
 #include "irrewrite/support/compat.h"
 
-#include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/ValueHandle.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace irrewrite {
-
-/// What one rewrite did.
-struct Changes {
-  std::vector<Instruction *> created; ///< In order of creation. Some may have been erased again.
-  std::vector<Instruction *> touched; ///< Older instructions that may match anew, in no particular order.
-  llvm::SmallSetVector<Function *, 2> functions;
-  llvm::DebugLoc location; ///< Of the first instruction with one that was erased or changed.
-  bool cfg = false;
-  bool effects = false; ///< Code that has to do with memory or calls was made, changed or erased.
-  bool globals = false; ///< Anything outside function bodies, other than new declarations.
-};
 
 /// The location of code that stands for no source line. It is null without debug information.
 inline llvm::DebugLoc onNoLine(const Function &function) {
@@ -39,17 +24,16 @@ inline llvm::DebugLoc onNoLine(const Function &function) {
 
 class Rewriter {
 public:
-  explicit Rewriter(Module &module)
-      : target(module),
-        irBuilder(module.getContext(), llvm::TargetFolder(module.getDataLayout()),
-                  llvm::IRBuilderCallbackInserter([this](Instruction *made) { current.created.push_back(made); })) {}
+  /// Only the engine makes one, and hands it to a rule's `apply`.
+  explicit Rewriter(Journal &journal)
+      : journal(journal), irBuilder(journal.module.getContext(), llvm::TargetFolder(journal.module.getDataLayout()),
+                                    llvm::IRBuilderCallbackInserter(
+                                        [&journal](Instruction *made) { journal.current.created.push_back(made); })) {}
   Rewriter(const Rewriter &) = delete;
   Rewriter &operator=(const Rewriter &) = delete;
-  ~Rewriter() { releaseErased(); }
 
-  Module &module() const { return target; }
-  const DataLayout &layout() const { return target.getDataLayout(); }
-  BlockOrder &blockOrder() { return order; }
+  Module &module() const { return journal.module; }
+  const DataLayout &layout() const { return module().getDataLayout(); }
 
   // Positions. Each moves the builder, and gives it the debug location of the instruction that it names.
 
@@ -86,6 +70,7 @@ public:
 
   Builder &atStart(BasicBlock &block, const llvm::DebugLoc &location) {
     // LLVM's search passes over all phis, which for each of thousands would be quadratic.
+    Instruction *&lastPhi = journal.lastPhi;
     if (!lastPhi || lastPhi->getParent() != &block)
       lastPhi = dyn_cast<PHINode>(&block.front());
     while (lastPhi && isa<PHINode>(lastPhi->getNextNode()))
@@ -110,7 +95,7 @@ public:
     return irBuilder;
   }
 
-  // Edits.
+  // Edits of instructions.
 
   /// `value` without undef or poison, frozen at the builder's position if it may have them.
   Value *freeze(Value *value) {
@@ -124,64 +109,39 @@ public:
   }
 
   void setOperand(Use &use, Value *value) {
-    note(userOf(use));
+    journal.note(userOf(use));
     eraseIfDead(use.get());
     use.set(value);
-    touch(userOf(use));
+    journal.touch(userOf(use));
+  }
+
+  /// Returns `instruction` for an edit in place, such as to its flags or its name.
+  template <class Kind> Kind &modify(Kind &instruction) {
+    journal.note(*instruction.getFunction());
+    journal.noteEffects(instruction);
+    return instruction;
   }
 
   /// Gives all uses of `old` to `replacement`, and erases it. `replacement` may itself have been replaced.
-  void replace(Instruction &old, Value *replacement) {
-    note(old);
-    replacement = standInFor(replacement);
-    // Only unreachable code can stand for itself.
-    if (replacement == &old)
-      replacement = PoisonValue::get(old.getType());
-    if (tracksUsers)
-      for (llvm::User *user : old.users())
-        touch(*cast<Instruction>(user));
-    if (old.hasName() && isa<Instruction>(replacement) && !replacement->hasName() && replacement->use_empty())
-      replacement->takeName(&old);
-    old.replaceAllUsesWith(replacement);
-    replacements.emplace_back(&old, replacement);
-    eraseIfDead(replacement);
-    erase(old);
-  }
+  void replace(Instruction &old, Value *replacement) { journal.replace(old, replacement); }
 
   /// Erases `instruction`, and whatever that leaves trivially dead. Uses that remain become poison.
-  void erase(Instruction &instruction) {
-    note(instruction);
-    if (instruction.isUsedByMetadata())
-      llvm::salvageDebugInfo(instruction);
-    // Salvaging gives up on some debug records, and they must not be left with an instruction that is in no block.
-    if (!instruction.use_empty() || instruction.isUsedByMetadata())
-      instruction.replaceAllUsesWith(PoisonValue::get(instruction.getType()));
-    // The context lists the instructions that have each ID, and the verifier expects all of them to be in a block.
-    if (instruction.hasMetadataOtherThanDebugLoc())
-      instruction.setMetadata(llvm::LLVMContext::MD_DIAssignID, nullptr);
-    for (Value *operand : instruction.operands())
-      eraseIfDead(operand);
-    if (auto *call = dyn_cast<llvm::IntrinsicInst>(&instruction))
-      calledIntrinsics.insert(call->getCalledFunction());
-    if (cursor == &instruction)
-      cursor = nextInFunction(instruction);
-    instruction.dropAllReferences();
-    instruction.removeFromParent();
-    erased.push_back(&instruction);
-  }
+  void erase(Instruction &instruction) { journal.erase(instruction); }
 
   /// Erases `value` at the end of the rewrite if it is trivially dead by then.
-  void eraseIfDead(Value *value) {
-    if (auto *instruction = dyn_cast_or_null<Instruction>(value))
-      maybeDead.push_back(instruction);
+  void eraseIfDead(Value *value) { journal.eraseIfDead(value); }
+
+  /// `type` must have the size of all that `variable` has.
+  void setAllocatedType(AllocaInst &variable, Type *type) {
+    setOperand(variable.getOperandUse(0), irBuilder.getInt32(1));
+    variable.setAllocatedType(type);
   }
 
-  /// At the end of the rewrite, also erases new instructions that only feed each other.
-  void eraseDeadCyclesToo() { mayHaveDeadCycles = true; }
+  // Control flow.
 
   /// Puts a new block on each edge from `terminator` to `successor`. Phis keep the order of their operands.
   void splitEdges(Instruction &terminator, BasicBlock &successor) {
-    note(*terminator.getFunction(), /*cfg=*/true);
+    journal.note(*terminator.getFunction(), /*cfg=*/true);
     for (unsigned edge = 0; edge < terminator.getNumSuccessors(); ++edge)
       if (terminator.getSuccessor(edge) == &successor)
         llvm::SplitKnownCriticalEdge(&terminator, edge);
@@ -240,10 +200,46 @@ public:
     return merged;
   }
 
-  /// `type` must have the size of all that `variable` has.
-  void setAllocatedType(AllocaInst &variable, Type *type) {
-    setOperand(variable.getOperandUse(0), irBuilder.getInt32(1));
-    variable.setAllocatedType(type);
+  // Edits outside function bodies.
+
+  /// `function` may now have `effects`, a set of `Effect` bits. This removes the attributes that deny them from the
+  /// function, its call sites and its callers. The engine does that by itself for new calls and divisions, but it
+  /// cannot tell whether a new load or store only stands in for an old one.
+  void noteNewEffects(Function &function, unsigned effects) {
+    if (journal.attributes.allow(function, effects))
+      noteGlobalChange();
+  }
+
+  /// The function `name`, which must have `type`. If the module lacks it, it is declared with the other arguments.
+  Function &declareFunction(StringRef name, llvm::FunctionType *type, llvm::AttributeList attributes = {},
+                            llvm::CallingConv::ID convention = llvm::CallingConv::C) {
+    if (Function *known = module().getFunction(name))
+      return *known;
+    auto &made = *cast<Function>(module().getOrInsertFunction(name, type, attributes).getCallee());
+    made.setCallingConv(convention);
+    return made;
+  }
+
+  /// The global `name`. If the module lacks it, it is declared as bytes of unknown length in `addressSpace`.
+  llvm::GlobalValue &declareGlobal(StringRef name, unsigned addressSpace) {
+    if (llvm::GlobalValue *known = module().getNamedValue(name))
+      return *known;
+    return *new GlobalVariable(module(), ArrayType::get(irBuilder.getInt8Ty(), 0), /*isConstant=*/false,
+                               GlobalVariable::ExternalLinkage, nullptr, name, nullptr, GlobalVariable::NotThreadLocal,
+                               addressSpace);
+  }
+
+  /// Makes `node` the one operand of the module's named metadata `name`.
+  void setNamedMetadata(StringRef name, llvm::MDNode *node) {
+    noteGlobalChange();
+    llvm::NamedMDNode *list = module().getOrInsertNamedMetadata(name);
+    list->clearOperands();
+    list->addOperand(node);
+  }
+
+  void setMetadata(Function &function, StringRef kind, llvm::MDNode *node) {
+    noteGlobalChange();
+    function.setMetadata(kind, node);
   }
 
   /// Gives `global` new `contents`, which may have another type. It keeps its alignment. For module rules.
@@ -257,13 +253,15 @@ public:
   void eraseGlobals(ArrayRef<llvm::GlobalValue *> globals) {
     if (globals.empty())
       return;
-    eraseDead();
+    journal.eraseDead();
     noteGlobalChange();
     llvm::SmallPtrSet<const Constant *, 8> doomed(globals.begin(), globals.end());
     if (llvm::any_of(globals, [](llvm::GlobalValue *global) { return !global->use_empty(); }))
-      llvm::removeFromUsedLists(target, [&](Constant *used) { return doomed.count(used) != 0; });
-    current.functions.remove_if([&](Function *function) { return doomed.count(function) != 0; });
+      llvm::removeFromUsedLists(module(), [&](Constant *used) { return doomed.count(used) != 0; });
+    journal.current.functions.remove_if([&](Function *function) { return doomed.count(function) != 0; });
     for (llvm::GlobalValue *global : globals) {
+      if (auto *function = dyn_cast<Function>(global))
+        journal.attributes.forget(*function);
       // An old list of globals would otherwise be copied once for each of them.
       global->removeDeadConstantUsers();
       global->replaceAllUsesWith(PoisonValue::get(global->getType()));
@@ -271,169 +269,32 @@ public:
     }
   }
 
-  /// Call this before one of LLVM's utilities changes `function`.
+  // Changes that the methods above do not cover.
+
+  /// Call this before one of LLVM's utilities changes `function`. The utility may then free any instruction.
   void noteChange(Function &function, bool cfg = false) {
-    note(function, cfg);
-    current.effects = true;
-    // A utility may free instructions that this rewrite has listed, so from here on they are held by value handles.
-    watch(current.created, watchedCreated);
-    watch(current.touched, watchedTouched);
-    watch(maybeDead, watchedMaybeDead);
+    journal.note(function, cfg);
+    journal.current.effects = true;
+    journal.startWatching();
   }
 
-  void noteGlobalChange() { current.globals = true; }
-
-  /// This rewrite may put a cast next to one that it did not make. See spirv_casts.h.
-  void noteNewCasts() { mayJoinCasts = true; }
-
-  // For the strategy that drives this rewriter.
-
-  /// The next instruction of the walk; erasing it moves it on.
-  Instruction *cursor = nullptr;
-  /// Called before a rewrite first changes a function.
-  std::function<void(Function &)> beforeChange;
-  /// Whether `Changes::touched` lists the users of replaced values.
-  bool tracksUsers = false;
-
-  static Instruction *nextInFunction(Instruction &instruction) {
-    if (Instruction *next = instruction.getNextNode())
-      return next;
-    BasicBlock *block = instruction.getParent()->getNextNode();
-    return block ? &block->front() : nullptr;
-  }
-
-  void begin() {
-    lastPhi = nullptr;
-    replacements.clear();
-    standIns.clear();
-    current.created.clear();
-    current.touched.clear();
-    current.functions.clear();
-    current.location = {};
-    current.cfg = current.effects = current.globals = false;
-  }
-
-  /// Ends a rewrite: erases what it left dead, and says what it did.
-  const Changes &finish() {
-    restore(watchedCreated, current.created);
-    restore(watchedTouched, current.touched);
-    if (std::exchange(mayJoinCasts, false))
-      separateCasts();
-    irBuilder.ClearInsertionPoint();
-    for (Instruction *instruction : current.created) {
-      if (isErased(*instruction))
-        continue;
-      noteEffects(*instruction);
-      if (instruction->use_empty())
-        maybeDead.push_back(instruction);
-    }
-    eraseDead();
-    if (std::exchange(mayHaveDeadCycles, false))
-      eraseDeadCycles();
-    return current;
-  }
-
-  ArrayRef<Instruction *> awaitingRelease() const { return erased; }
-
-  /// Frees erased instructions. Until then plans and queues may point at them, and no address is reused.
-  void releaseErased() {
-    for (Instruction *instruction : erased)
-      instruction->deleteValue();
-    erased.clear();
-  }
-
-  /// Drops the intrinsics whose last call was erased: LLVM 19 rejects even the declaration of a memcpy on buffers.
-  void eraseUnusedIntrinsics() {
-    for (Function *intrinsic : calledIntrinsics.takeVector())
-      if (intrinsic->use_empty())
-        intrinsic->eraseFromParent();
-  }
+  void noteGlobalChange() { journal.current.globals = true; }
 
 private:
-  void separateCasts() {
-    for (size_t i = 0, made = current.created.size(); i < made; ++i)
-      if (isa<llvm::CastInst>(current.created[i]) && !isErased(*current.created[i]))
-        for (Instruction *extension : misloweredExtensions(*current.created[i]))
-          setOperand(extension->getOperandUse(0), before(*extension).CreateFreeze(extension->getOperand(0)));
-  }
+  /// For the parts of the engine that have to do more than a rule may.
+  friend Journal &journalOf(Rewriter &rewriter) { return rewriter.journal; }
 
   Builder &moveTo(BasicBlock &block, BasicBlock::iterator position, const llvm::DebugLoc &location) {
-    note(*block.getParent());
+    journal.note(*block.getParent());
     irBuilder.SetInsertPoint(&block, position);
     irBuilder.SetCurrentDebugLocation(location);
     return irBuilder;
   }
 
-  /// Value handles would do this too, at a cost for every replacement. It is rarely needed.
-  Value *standInFor(Value *value) {
-    while (isa<Instruction>(value) && isErased(*cast<Instruction>(value))) {
-      standIns.insert(replacements.begin(), replacements.end());
-      replacements.clear();
-      value = standIns.try_emplace(value, PoisonValue::get(value->getType())).first->second;
-    }
-    return value;
-  }
-
-  using Watched = std::vector<llvm::WeakVH>;
-
-  template <class List> static void watch(List &instructions, Watched &watched) {
-    watched.insert(watched.end(), instructions.begin(), instructions.end());
-    instructions.clear();
-  }
-
-  /// Puts the watched instructions that still exist back at the front of their list.
-  template <class List> static void restore(Watched &watched, List &instructions) {
-    if (watched.empty())
-      return;
-    List all;
-    for (Value *survivor : watched)
-      if (survivor)
-        all.push_back(cast<Instruction>(survivor));
-    llvm::append_range(all, instructions);
-    instructions = std::move(all);
-    watched.clear();
-  }
-
-  void eraseDead() {
-    restore(watchedMaybeDead, maybeDead);
-    while (!maybeDead.empty()) {
-      Instruction *instruction = maybeDead.pop_back_val();
-      if (isErased(*instruction))
-        continue;
-      if (instruction->use_empty() && llvm::isInstructionTriviallyDead(instruction))
-        erase(*instruction);
-      else if (instruction->hasOneUse())
-        touch(*instruction->user_back());
-    }
-  }
-
-  void eraseDeadCycles() {
-    if (llvm::none_of(current.created, [](const Instruction *made) { return isa<PHINode>(made) && !isErased(*made); }))
-      return;
-    llvm::DenseSet<const Value *> unneeded;
-    for (Instruction *made : current.created)
-      if (!isErased(*made) && llvm::wouldInstructionBeTriviallyDead(made))
-        unneeded.insert(made);
-    SmallVector<Instruction *, 16> needed;
-    for (Instruction *made : current.created)
-      if (unneeded.count(made) &&
-          llvm::any_of(made->users(), [&](const llvm::User *user) { return !unneeded.count(user); }))
-        needed.push_back(made);
-    while (!needed.empty())
-      if (Instruction *next = needed.pop_back_val(); unneeded.erase(next))
-        for (Value *operand : next->operands())
-          if (isa<Instruction>(operand))
-            needed.push_back(cast<Instruction>(operand));
-    for (Instruction *made : current.created)
-      if (unneeded.count(made))
-        erase(*made);
-    eraseDead();
-  }
-
   /// Splits a block before `next`, and returns the first half without a terminator.
   BasicBlock &cutBefore(Instruction &next) {
     BasicBlock *head = next.getParent();
-    note(*head->getParent(), /*cfg=*/true);
+    journal.note(*head->getParent(), /*cfg=*/true);
     // Rewrites come in program order, so moving the front half keeps many cuts of one block linear. A block whose
     // address is taken has to keep its front.
     if (BasicBlock *tail = head; tail->hasAddressTaken())
@@ -454,49 +315,8 @@ private:
     return *head;
   }
 
-  void note(Function &function, bool cfg = false) {
-    if ((current.functions.empty() || current.functions.back() != &function) && current.functions.insert(&function) &&
-        beforeChange)
-      beforeChange(function);
-    current.cfg |= cfg;
-    if (cfg) {
-      order.forget();
-      lastPhi = nullptr;
-    }
-  }
-
-  void note(Instruction &instruction) {
-    note(*instruction.getFunction());
-    noteEffects(instruction);
-    if (!current.location)
-      current.location = instruction.getDebugLoc();
-  }
-
-  /// A call counts, since its callee is a pointer.
-  void noteEffects(const Instruction &instruction) {
-    auto isPointer = [](const Value *value) { return value->getType()->isPtrOrPtrVectorTy(); };
-    current.effects = current.effects || isPointer(&instruction) || isa<llvm::FenceInst>(instruction) ||
-                      (!isa<PHINode>(instruction) && llvm::any_of(instruction.operand_values(), isPointer));
-  }
-
-  void touch(Instruction &instruction) {
-    if (tracksUsers)
-      current.touched.push_back(&instruction);
-  }
-
-  Module &target;
-  Changes current;
+  Journal &journal;
   Builder irBuilder;
-  SmallVector<Instruction *, 16> maybeDead;
-  Watched watchedCreated, watchedTouched, watchedMaybeDead;
-  std::vector<Instruction *> erased;
-  std::vector<std::pair<Value *, Value *>> replacements; ///< Of this rewrite, and not yet in `standIns`.
-  DenseMap<Value *, Value *> standIns;
-  BlockOrder order;
-  Instruction *lastPhi = nullptr; ///< Of the block that `atStart` was last asked for in this rewrite.
-  bool mayHaveDeadCycles = false;
-  bool mayJoinCasts = false;
-  llvm::SmallSetVector<Function *, 4> calledIntrinsics;
 };
 
 } // namespace irrewrite

@@ -2,7 +2,7 @@
 // valid SPIR-V. The optimiser never leaves that pair, but a rewrite does when it cuts a load out of a wider word.
 #pragma once
 
-#include "irrewrite/support/compat.h"
+#include "irrewrite/rewrite/rewriter.h"
 
 namespace irrewrite {
 
@@ -20,6 +20,15 @@ inline SmallVector<Instruction *, 2> misloweredExtensions(Instruction &made) {
     for (llvm::User *user : made.users())
       consider(*user);
   return found;
+}
+
+/// Puts a freeze between the two casts of each such pair that one of `created` belongs to. The list grows meanwhile.
+inline void separateCasts(const std::vector<Instruction *> &created, Rewriter &rewriter) {
+  for (size_t i = 0, count = created.size(); i < count; ++i)
+    if (isa<llvm::CastInst>(created[i]) && !isErased(*created[i]))
+      for (Instruction *extension : misloweredExtensions(*created[i]))
+        rewriter.setOperand(extension->getOperandUse(0),
+                            rewriter.before(*extension).CreateFreeze(extension->getOperand(0)));
 }
 
 } // namespace irrewrite

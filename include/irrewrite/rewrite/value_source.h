@@ -90,7 +90,6 @@ private:
 
   Value *emit(Rewriter &rewriter) const {
     Builder &builder = rewriter.builder();
-    Module &module = rewriter.module();
     Function &function = *builder.GetInsertBlock()->getParent();
     Type *result = *typeIn(function);
     switch (kind) {
@@ -99,13 +98,9 @@ private:
     case Kind::Argument:
       return function.getArg(number);
     case Kind::Global:
-      if (llvm::GlobalValue *known = module.getNamedValue(name))
-        return known;
-      return new GlobalVariable(module, ArrayType::get(builder.getInt8Ty(), 0), /*isConstant=*/false,
-                                GlobalVariable::ExternalLinkage, nullptr, name, nullptr, GlobalVariable::NotThreadLocal,
-                                result->getPointerAddressSpace());
+      return &rewriter.declareGlobal(name, result->getPointerAddressSpace());
     case Kind::Call: {
-      auto *callee = cast<Function>(module.getOrInsertFunction(name, result).getCallee());
+      Function *callee = &rewriter.declareFunction(name, llvm::FunctionType::get(result, /*isVarArg=*/false));
       SmallVector<llvm::OperandBundleDef, 1> bundles;
       if (Value *token = callee->isConvergent() ? entryToken(function) : nullptr)
         bundles.emplace_back(convergenceBundle, token);

@@ -7,9 +7,9 @@
 // survey.h finds and judges all uses, and table_addresses.h writes the new ones.
 #pragma once
 
-#include "irrewrite/rewrite/attributes.h"
-#include "irrewrite/rewrite/inlining.h"
+#include "irrewrite/rewrite/rewrite_driver.h"
 #include "irrewrite/rules/slot_table/entry_points.h"
+#include "irrewrite/rules/slot_table/helpers.h"
 #include "irrewrite/rules/slot_table/survey.h"
 #include "irrewrite/rules/slot_table/table_addresses.h"
 #include "irrewrite/strategy/rule.h"
@@ -19,7 +19,7 @@ namespace irrewrite {
 struct SlotPlan {
   std::unique_ptr<SlotSurvey> survey;
   EntryPoints entryPoints;
-  Inlining helpers;
+  InlinedHelpers helpers;
   Manifest *manifest;
 };
 
@@ -51,9 +51,8 @@ public:
     }
     const SlotSurvey &survey = *plan.survey;
     plan.manifest->addAll(survey.entries);
-    AttributeRepair attributes;
     for (const SlotSurvey::Addresses &addresses : survey.relocated) {
-      attributes.hasNewEffects(addresses.function, Effect::Memory, rewriter);
+      rewriter.noteNewEffects(addresses.function, Effect::Memory);
       rewriter.atEntry(addresses.function);
       TableAddresses table(survey.tables, *plan.manifest, addresses.loaded, options.base->emitAddress(rewriter),
                            options.loadAs);
@@ -80,7 +79,7 @@ private:
     for (const SlotSurvey::Addresses &addresses : survey->relocated)
       users.push_back(&addresses.function);
     EntryPoints entryPoints(module, options);
-    Inlining helpers(module, users, [&](const Function &function) { return entryPoints.hasBase(function); });
+    InlinedHelpers helpers(module, users, [&](const Function &function) { return entryPoints.hasBase(function); });
     return {std::move(survey), std::move(entryPoints), std::move(helpers), &manifest};
   }
 
@@ -122,8 +121,8 @@ private:
   /// Inlining can bring a runtime global's address to a load in a helper, so that case is tried on a copy.
   std::vector<Refusal> checkAfterInlining(Module &module, Manifest &manifest) const {
     std::unique_ptr<Module> copy = llvm::CloneModule(module);
-    Rewriter trial(*copy);
-    planFor(*copy, manifest).helpers.apply(trial);
+    RewriteDriver trial(*copy);
+    trial.perform([&](Rewriter &rewriter) { planFor(*copy, manifest).helpers.apply(rewriter); });
     SlotSurvey survey(*copy, options);
     std::vector<Refusal> refusals = survey.refusals.empty() ? survey.unlinked : survey.refusals;
     for (Refusal &refusal : refusals) {

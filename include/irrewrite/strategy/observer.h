@@ -2,7 +2,7 @@
 #pragma once
 
 #include "irrewrite/pattern/web.h"
-#include "irrewrite/rewrite/rewriter.h"
+#include "irrewrite/rewrite/changes.h"
 
 namespace irrewrite {
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "irrewrite/pattern/trigger.h"
+#include "irrewrite/rewrite/rewriter.h"
 #include "irrewrite/strategy/context.h"
 #include "irrewrite/support/result.h"
 

@@ -64,7 +64,7 @@ private:
     for (uint64_t turns = 0; !session.hasStopped(); ++turns) {
       part.refusals.clear();
       Session::TurnResult turn = session.give(*part.moduleRule, nullptr, {}, nullptr, part.refusals);
-      session.rewriter.releaseErased();
+      session.driver.journal.releaseErased();
       if (!turn.needsAnother())
         return turn.rewrote || turns > 0;
       if (turns == session.context.options().budgetBase)
@@ -111,7 +111,7 @@ inline Report runStages(const RuleSet &set, Module &module, Function *only, cons
     if (session.report.succeeded() && !session.hasStopped())
       StageRunner(stage, session, only).run();
   if (!only)
-    session.rewriter.eraseUnusedIntrinsics();
+    session.driver.journal.eraseUnusedIntrinsics();
   for (size_t rule = 0; rule < set.rules().size(); ++rule)
     session.report.rules[rule].output = set.rules()[rule].rule->output(context);
   return std::move(session.report);

@@ -1,8 +1,7 @@
 // host PIPELINE [OPTION]: runs one rule on standard input, in the forms of the pass that the plugin does not offer.
 // PIPELINE is opt's, with `read-global` as a function pass; or `legacy`; or `bare`, which has no module analyses.
 
-#include <irrewrite/host/legacy_pass.h>
-#include <irrewrite/rewrite/attributes.h>
+#include <irrewrite/irrewrite.h>
 
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IRReader/IRReader.h>
@@ -22,7 +21,7 @@ public:
   }
 
   void apply(Instruction *&root, Rewriter &rewriter) const override {
-    AttributeRepair().hasNewEffects(*root->getFunction(), Effect::Memory, rewriter);
+    rewriter.noteNewEffects(*root->getFunction(), Effect::Memory);
     Value *global = rewriter.module().getNamedGlobal("global");
     rewriter.replace(*root, rewriter.before(*root).CreateLoad(root->getType(), global));
   }

@@ -31,10 +31,7 @@ struct ScratchNote {
     SmallVector<llvm::Metadata *, 2> fields{llvm::ConstantAsMetadata::get(rewriter.builder().getInt64(bytesPerLane))};
     if (isStride)
       fields.push_back(llvm::MDString::get(context, "stride"));
-    rewriter.noteGlobalChange();
-    llvm::NamedMDNode *notes = rewriter.module().getOrInsertNamedMetadata(name);
-    notes->clearOperands();
-    notes->addOperand(llvm::MDNode::get(context, fields));
+    rewriter.setNamedMetadata(name, llvm::MDNode::get(context, fields));
   }
 
   static constexpr const char *name = "irrewrite.scratch";

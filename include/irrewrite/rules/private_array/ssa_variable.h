@@ -11,7 +11,8 @@ namespace irrewrite {
 /// Read and write it at the builder's position, in program order, and then call `finish`.
 class SsaVariable {
 public:
-  SsaVariable(AllocaInst &storage, Type *type, Rewriter &rewriter) : type(type), storage(storage), rewriter(rewriter) {}
+  SsaVariable(AllocaInst &storage, Type *type, Rewriter &rewriter)
+      : type(type), storage(storage), rewriter(rewriter), order(journalOf(rewriter).blockOrder) {}
 
   Type *const type;
 
@@ -83,7 +84,7 @@ private:
     Value *first = writtenIn(*llvm::pred_begin(&block));
     if (llvm::all_of(llvm::predecessors(&block), [&](const BasicBlock *from) { return writtenIn(from) == first; }))
       return first;
-    SmallVector<BasicBlock *, 4> predecessors = rewriter.blockOrder().predecessors(block);
+    SmallVector<BasicBlock *, 4> predecessors = order.predecessors(block);
     Builder::InsertPointGuard guard(rewriter.builder());
     PHINode *phi = rewriter.atTop(block).CreatePHI(type, predecessors.size());
     for (BasicBlock *from : predecessors)
@@ -125,13 +126,13 @@ private:
       if (i > accessing + 16 && !highestAccess) {
         highestAccess = 0;
         for (size_t j = 0; j < accessing; ++j)
-          highestAccess = std::max(*highestAccess, rewriter.blockOrder().height(*states[j].block));
+          highestAccess = std::max(*highestAccess, order.height(*states[j].block));
       }
       states[i].isLive = true;
       states[i].start = {nullptr, i};
-      if (highestAccess && rewriter.blockOrder().height(*states[i].block) > *highestAccess)
+      if (highestAccess && order.height(*states[i].block) > *highestAccess)
         continue;
-      for (BasicBlock *predecessor : rewriter.blockOrder().predecessors(*states[i].block)) {
+      for (BasicBlock *predecessor : order.predecessors(*states[i].block)) {
         unsigned from = stateOf(*predecessor);
         states[i].from.push_back(from);
       }
@@ -158,6 +159,7 @@ private:
 
   AllocaInst &storage;
   Rewriter &rewriter;
+  BlockOrder &order;
   SmallVector<State, 8> states;
   llvm::SmallDenseMap<const BasicBlock *, unsigned, 16> indices;
 };

@@ -3,7 +3,6 @@
 // Where hardware threads share `base`, thread `T` has its own memory `T * W * bytes_per_lane` further on.
 #pragma once
 
-#include "irrewrite/rewrite/attributes.h"
 #include "irrewrite/rules/private_array/debug_values.h"
 #include "irrewrite/rules/private_array/frames.h"
 #include "irrewrite/rules/private_array/options.h"
@@ -28,7 +27,6 @@ struct ScratchState {
 
   ScratchFrames frames;
   DenseMap<const Function *, Lane> lanes;
-  AttributeRepair attributes;
 };
 
 struct TransposedPlan {
@@ -102,7 +100,7 @@ private:
         return isa<LoadInst, StoreInst, llvm::MemIntrinsic>(sink.instruction);
       };
       if (!lane.exists() && llvm::any_of(planned.web.sinks, isAccess))
-        lane = rule.emitLane(*arrayOf(planned.web).getFunction(), *planned.state, rewriter);
+        lane = rule.emitLane(*arrayOf(planned.web).getFunction(), rewriter);
     }
 
   private:
@@ -182,9 +180,9 @@ private:
     return storeSize(accessedType(access), layout) <= std::gcd(chunk, align.value());
   }
 
-  ScratchState::Lane emitLane(Function &function, ScratchState &state, Rewriter &rewriter) const {
+  ScratchState::Lane emitLane(Function &function, Rewriter &rewriter) const {
     ScratchState::Lane lane;
-    state.attributes.hasNewEffects(function, Effect::Memory, rewriter);
+    rewriter.noteNewEffects(function, Effect::Memory);
     Builder &builder = rewriter.atEntry(function);
     Value *base = options.base.emitAddress(rewriter);
     Type *index = rewriter.layout().getIndexType(base->getType());

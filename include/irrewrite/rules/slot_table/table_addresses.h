@@ -66,7 +66,7 @@ public:
     LoadInst *load = access.load(loadAs == SlotTableOptions::LoadAs::Word ? word : old->getType(), rewriter);
     copyValueMetadata(*old, *load);
     // Names come from the slots, and differ from one compilation to the next.
-    old->setName("");
+    rewriter.modify(*old).setName("");
     return SinkOutcome::replaceWith(reinterpret(load, old->getType(), rewriter));
   }
 

@@ -1,9 +1,8 @@
 // Fits every use of the module to its object, and gives an object another type where that is the rule's to do.
 #pragma once
 
-#include "irrewrite/rewrite/attributes.h"
-#include "irrewrite/rewrite/inlining.h"
 #include "irrewrite/rules/typed_access/copies.h"
+#include "irrewrite/rules/typed_access/inline_budget.h"
 #include "irrewrite/rules/typed_access/parameter_types.h"
 
 namespace irrewrite {
@@ -40,7 +39,6 @@ public:
   llvm::MapVector<Value *, Type *> retyped;
   /// Calls whose arguments cannot be typed for their callee.
   InlineBudget inlining;
-  AttributeRepair attributes;
 
 private:
   void guessParameters(Function &function) {

@@ -27,8 +27,7 @@ inline void noteType(Argument &buffer, Type *element, Rewriter &rewriter) {
     Type *type = &argument == &buffer ? element : notedType(argument);
     samples.push_back(type ? llvm::ConstantAsMetadata::get(PoisonValue::get(type)) : nullptr);
   }
-  rewriter.noteGlobalChange();
-  function.setMetadata(retypedNote, llvm::MDNode::get(function.getContext(), samples));
+  rewriter.setMetadata(function, retypedNote, llvm::MDNode::get(function.getContext(), samples));
 }
 
 } // namespace irrewrite

@@ -34,7 +34,7 @@ struct AddressRewrite {
       mergesObjects |= use.fact.objects.size() > 1;
       // Through an argument, the read of a read-modify-write contradicts attributes such as `writeonly`.
       if (!untouched.count(&use.user()) && readsBeforeWriting(use, rewriter.layout()))
-        planner->attributes.hasNewEffects(addresses->function, Effect::Memory, rewriter);
+        rewriter.noteNewEffects(addresses->function, Effect::Memory);
     }
     ObjectNumbers numbers(*addresses->facts);
     if (mergesObjects)

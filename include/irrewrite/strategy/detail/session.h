@@ -2,7 +2,7 @@
 #pragma once
 
 #include "irrewrite/ir/verify.h"
-#include "irrewrite/rewrite/attributes.h"
+#include "irrewrite/rewrite/rewrite_driver.h"
 #include "irrewrite/strategy/report.h"
 #include "irrewrite/strategy/rule_set.h"
 
@@ -10,7 +10,7 @@ namespace irrewrite {
 
 class Session final : public Turn {
 public:
-  Session(const RuleSet &set, Context &context) : Turn(context), set(set), rewriter(context.module()) {
+  Session(const RuleSet &set, Context &context) : Turn(context), set(set), driver(context.module()) {
     report.rules.resize(set.rules().size());
     const RunOptions &options = context.options();
     for (size_t rule = 0; rule < set.rules().size(); ++rule) {
@@ -22,14 +22,14 @@ public:
     if (options.limit == 0U)
       report.stoppedAt.emplace();
     if (!options.observers.empty())
-      rewriter.beforeChange = [&options](Function &changing) {
+      driver.journal.beforeChange = [&options](Function &changing) {
         for (Observer *observer : options.observers)
           observer->beforeChange(changing);
       };
   }
 
   const RuleSet &set;
-  Rewriter rewriter;
+  RewriteDriver driver;
   Report report;
 
   /// Hears of each rewrite, before it is made and after.
@@ -87,12 +87,8 @@ public:
     bool isLast = ++rewrites == context.options().limit;
     bool hasRoot = set.rules()[current].rule->scope() == Scope::Instruction;
     std::string root = isLast && hasRoot ? ValuePrinter(context.module()).line(*seeds[0]) : "";
-    rewriter.begin();
-    apply(rewriter);
-    const Changes &changes = rewriter.finish();
-    for (Instruction *made : changes.created)
-      if (!isErased(*made))
-        attributes.noteNew(*made, rewriter);
+    const Changes &changes = driver.perform(apply);
+
     ++rule.applied;
     result.rewrote = true;
     record(changes);
@@ -123,7 +119,6 @@ private:
       context.forgetDominators();
   }
 
-  AttributeRepair attributes;
   std::vector<bool> isDisabled;
   uint64_t rewrites = 0;
   unsigned current = 0;

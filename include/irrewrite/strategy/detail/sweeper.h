@@ -17,7 +17,8 @@ namespace irrewrite {
 
 class Sweeper final : Session::Listener {
 public:
-  Sweeper(const RuleSet::Stage &stage, Session &session) : stage(stage), session(session), rewriter(session.rewriter) {
+  Sweeper(const RuleSet::Stage &stage, Session &session)
+      : stage(stage), session(session), journal(session.driver.journal) {
     for (unsigned rank = 0; rank < stage.rules.size(); ++rank)
       functionRules += ruleAt(rank).rule->scope() == Scope::Function;
     if (!session.context.options().explain)
@@ -50,8 +51,8 @@ public:
     born.clear();
     oldCode.clear();
     oldCodeSize = 0;
-    rewriter.tracksUsers = false;
-    rewriter.releaseErased();
+    journal.tracksUsers = false;
+    journal.releaseErased();
     return true;
   }
 
@@ -115,15 +116,15 @@ private:
     for (Instruction *next = &function->front().front(); next; ++count) {
       Instruction &instruction = *next;
       prefetchAhead(instruction);
-      next = Rewriter::nextInFunction(instruction);
+      next = nextInFunction(instruction);
       if (!findOffers(instruction))
         continue;
-      rewriter.cursor = next;
+      journal.cursor = next;
       if (visit(instruction, purpose))
         drain(purpose);
-      next = session.hasStopped() ? nullptr : rewriter.cursor;
+      next = session.hasStopped() ? nullptr : journal.cursor;
     }
-    rewriter.cursor = nullptr;
+    journal.cursor = nullptr;
     swept = count;
     // Sweeps draw on the budget too, or a function rule that cycles would take quadratic time.
     // Each function rule is due one after its first turn.
@@ -196,11 +197,11 @@ private:
   }
 
   void releaseErased() {
-    worklist.forget(rewriter.awaitingRelease());
+    worklist.forget(journal.awaitingRelease());
     if (!oldCode.empty())
-      for (const Instruction *erased : rewriter.awaitingRelease())
+      for (const Instruction *erased : journal.awaitingRelease())
         oldCode.erase(erased);
-    rewriter.releaseErased();
+    journal.releaseErased();
   }
 
   Session::TurnResult give(unsigned rank, ArrayRef<Value *> seeds) {
@@ -218,7 +219,7 @@ private:
     // and following them is worth the cost of numbering.
     if (stage.toFixpoint && isInstructionTurn && sweeps > 1 && !worklist.isNumbered()) {
       worklist.number(*function);
-      rewriter.tracksUsers = true;
+      journal.tracksUsers = true;
     }
   }
 
@@ -262,7 +263,7 @@ private:
 
   const RuleSet::Stage &stage;
   Session &session;
-  Rewriter &rewriter;
+  Journal &journal;
   const Dispatch *dispatch = &stage.dispatch;
   std::optional<Dispatch> byOpcodeAlone;
   std::array<CachedType, 512> recentTypes;

@@ -1,7 +1,10 @@
 // The instructions to look at again after a rewrite, in an order that no pointer value or use list affects.
 #pragma once
 
-#include "irrewrite/rewrite/rewriter.h"
+#include "irrewrite/ir/instructions.h"
+#include "irrewrite/rewrite/changes.h"
+
+#include <llvm/IR/InstIterator.h>
 
 #include <llvm/IR/InstIterator.h>
 
