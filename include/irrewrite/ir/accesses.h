@@ -1,27 +1,9 @@
-// What loads, stores, atomics and block operations do with their addresses.
+// The parts of loads, stores, atomics and block operations, whichever of them an instruction is.
 #pragma once
 
 #include "irrewrite/support/llvm.h"
 
 namespace irrewrite {
-
-/// Whether `use` is an address that its user writes to.
-inline bool isWrittenThrough(const Use &use) {
-  if (isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst, llvm::AnyMemIntrinsic>(use.getUser()))
-    return use.getOperandNo() == 0;
-  return isa<StoreInst>(use.getUser()) && use.getOperandNo() == 1;
-}
-
-/// Whether `use` is an address that its user reads from or writes to.
-inline bool isAccessedThrough(const Use &use) {
-  return isWrittenThrough(use) || isa<LoadInst>(use.getUser()) ||
-         (isa<llvm::AnyMemTransferInst>(use.getUser()) && use.getOperandNo() == 1);
-}
-
-/// Whether `instruction` only says something of its operands, and can go when they do.
-inline bool isMarker(const Instruction &instruction) {
-  return instruction.isLifetimeStartOrEnd() || isa<llvm::AssumeInst>(instruction);
-}
 
 /// The type that a load, a store or an atomic moves.
 inline Type *accessedType(const Instruction &access) {
@@ -43,7 +25,8 @@ inline llvm::AtomicOrdering orderingOf(const Instruction &access) {
   return isa<LoadInst>(access) ? cast<LoadInst>(access).getOrdering() : cast<StoreInst>(access).getOrdering();
 }
 
-inline Value *accessedAddress(Instruction &access) { return access.getOperand(isa<StoreInst>(access) ? 1 : 0); }
+/// The address operand of a load, a store or an atomic.
+inline Use &addressOperand(Instruction &access) { return access.getOperandUse(isa<StoreInst>(access) ? 1 : 0); }
 
 inline llvm::MemIntrinsic *asBlockOperation(Value &value) {
   return isa<llvm::MemSetInst, llvm::MemTransferInst>(value) ? &cast<llvm::MemIntrinsic>(value) : nullptr;

@@ -43,12 +43,6 @@ template <class Kind = Instruction, class Visit> void forEachInstruction(Functio
     }
 }
 
-template <class Kind> std::vector<Value *> instructionsOfKind(Function &function) {
-  std::vector<Value *> found;
-  forEachInstruction<Kind>(function, [&](Kind &instruction) { found.push_back(&instruction); });
-  return found;
-}
-
 /// The instruction after `instruction` in its function's layout, or null.
 inline Instruction *nextInFunction(Instruction &instruction) {
   if (Instruction *next = instruction.getNextNode())

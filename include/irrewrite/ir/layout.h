@@ -98,13 +98,18 @@ inline Objection checkLayout(Type *type) {
   });
 }
 
+/// For an alloca of a constant length and a fixed layout.
+inline uint64_t allocaSize(const AllocaInst &variable, const DataLayout &layout) {
+  return llvm::SaturatingMultiply(allocSize(variable.getAllocatedType(), layout),
+                                  cast<ConstantInt>(variable.getArraySize())->getLimitedValue());
+}
+
 /// The bytes of an alloca, a global or a `byval` argument, if this module fixes them.
 inline std::optional<uint64_t> objectSize(const Value &object, const DataLayout &layout) {
   if (const auto *variable = dyn_cast<AllocaInst>(&object)) {
-    const auto *count = dyn_cast<ConstantInt>(variable->getArraySize());
-    if (!count || checkLayout(variable->getAllocatedType()))
+    if (!isa<ConstantInt>(variable->getArraySize()) || checkLayout(variable->getAllocatedType()))
       return std::nullopt;
-    return llvm::SaturatingMultiply(allocSize(variable->getAllocatedType(), layout), count->getLimitedValue());
+    return allocaSize(*variable, layout);
   }
   if (const auto *argument = dyn_cast<Argument>(&object); argument && argument->hasByValAttr())
     return checkLayout(argument->getParamByValType()) ? std::nullopt

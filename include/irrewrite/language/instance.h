@@ -7,7 +7,6 @@
 #include "irrewrite/language/like.h"
 #include "irrewrite/language/placement.h"
 #include "irrewrite/language/reuse.h"
-#include "irrewrite/rewrite/attributes.h"
 #include "irrewrite/rewrite/emit.h"
 
 #include <llvm/AsmParser/Parser.h>

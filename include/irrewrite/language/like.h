@@ -1,10 +1,11 @@
 // Makes a new access or call like an old one.
 #pragma once
 
+#include "irrewrite/ir/effects.h"
 #include "irrewrite/ir/operation.h"
 #include "irrewrite/memory/access.h"
+#include "irrewrite/memory/congruence.h"
 #include "irrewrite/pattern/gep_chain.h"
-#include "irrewrite/rewrite/attributes.h"
 
 namespace irrewrite {
 
@@ -20,7 +21,7 @@ inline Operation orderedLike(Operation operation, Instruction &model) {
 
 /// The alignment of `address`, given the access `model`.
 inline Align alignmentLike(Value &address, Instruction &model, const DataLayout &layout) {
-  Value *old = accessedAddress(model);
+  Value *old = addressOperand(model);
   for (auto [from, to] : {std::pair(&address, old), {old, &address}}) {
     // A freeze of an address that was accessed changes nothing.
     Value *target = isa<llvm::FreezeInst>(to) ? cast<Instruction>(to)->getOperand(0) : to;
@@ -29,8 +30,7 @@ inline Align alignmentLike(Value &address, Instruction &model, const DataLayout 
     });
     if (chain.base == target ||
         (isa<llvm::FreezeInst>(chain.base) && cast<Instruction>(chain.base)->getOperand(0) == target))
-      return llvm::commonAlignment(accessAlign(model),
-                                   std::gcd(magnitude(chain.offset.constant), chain.offset.commonStride()));
+      return Congruence::ofStrides(chain.offset).alignment(accessAlign(model));
   }
   GepChain own = gepChain(address, layout, isWithinReach);
   GepChain other = gepChain(*old, layout, isWithinReach);

@@ -6,8 +6,8 @@
 //   %r = udiv i32 %v, %d           %r = udiv i32 %l, %d             stays at the root
 #pragma once
 
+#include "irrewrite/ir/effects.h"
 #include "irrewrite/language/program.h"
-#include "irrewrite/rewrite/attributes.h"
 #include "irrewrite/strategy/context.h"
 
 #include <llvm/ADT/SmallBitVector.h>
@@ -31,7 +31,7 @@ inline unsigned effectsBeyond(Instruction &made, Instruction *old) {
   if (made.isVolatile())
     effects |= Effect::NeverReturn;
   auto objectOf = [](Instruction &access) {
-    const Value *object = llvm::getUnderlyingObject(accessedAddress(access));
+    const Value *object = llvm::getUnderlyingObject(addressOperand(access));
     return isa<llvm::FreezeInst>(object) ? llvm::getUnderlyingObject(cast<Instruction>(object)->getOperand(0)) : object;
   };
   bool standsIn = old && old->getOpcode() == made.getOpcode() && objectOf(*old) == objectOf(made) &&

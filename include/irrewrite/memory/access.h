@@ -1,8 +1,8 @@
 // Loads and stores that stand in for an existing one, or for part of it.
 #pragma once
 
-#include "irrewrite/ir/accesses.h"
 #include "irrewrite/ir/targets.h"
+#include "irrewrite/memory/memory_use.h"
 #include "irrewrite/memory/pieces.h"
 
 namespace irrewrite {
@@ -40,18 +40,21 @@ inline void copyValueMetadata(const LoadInst &from, LoadInst &to) {
 /// One side of a load, a store or a block operation, from which accesses to its parts are made.
 class Access {
 public:
-  /// `original` is a load or a store.
-  explicit Access(Instruction &original) : original(original) {
-    if (auto *load = dyn_cast<LoadInst>(&original))
-      describe(*load);
-    else
-      describe(cast<StoreInst>(original));
+  /// `address` is that of a load or a store, or one side of a block operation.
+  explicit Access(Use &address)
+      : original(userOf(address)), pointer(address.get()), align(MemoryUse::alignmentOf(address)),
+        isVolatile(original.isVolatile()) {
+    if (original.isAtomic()) {
+      ordering = orderingOf(original);
+      scope = *llvm::getAtomicSyncScopeID(&original);
+    }
   }
 
+  /// `original` is a load or a store.
+  explicit Access(Instruction &original) : Access(addressOperand(original)) {}
+
   /// The destination (operand 0) or the source (operand 1) of a block operation.
-  Access(llvm::MemIntrinsic &original, unsigned operand)
-      : original(original), pointer(original.getArgOperand(operand)),
-        align(original.getParamAlign(operand).valueOrOne()), isVolatile(original.isVolatile()) {}
+  Access(llvm::MemIntrinsic &original, unsigned operand) : Access(original.getArgOperandUse(operand)) {}
 
   Instruction &original;
   Value *pointer = nullptr;
@@ -105,14 +108,6 @@ public:
   }
 
 private:
-  template <class LoadOrStore> void describe(LoadOrStore &access) {
-    pointer = access.getPointerOperand();
-    align = access.getAlign();
-    isVolatile = access.isVolatile();
-    ordering = access.getOrdering();
-    scope = access.getSyncScopeID();
-  }
-
   template <class LoadOrStore> LoadOrStore *finish(LoadOrStore *access) const {
     access->setAtomic(ordering, scope);
     if (!isWider)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "irrewrite/ir/layout.h"
+#include "irrewrite/memory/congruence.h"
 #include "irrewrite/memory/index_factors.h"
 #include "irrewrite/pattern/web_facts.h"
 #include "irrewrite/pattern/web_finder.h"
@@ -44,44 +45,14 @@ inline void addMember(LinearOffset &offset, const Instruction &member, const Dat
     extractFactor(offset, term, offsetBits(member, layout));
 }
 
-/// An offset is `residue` plus a multiple of `modulus`. With a modulus of 0 it is exactly `residue`.
-struct Congruence {
-  int64_t residue = 0;
-  uint64_t modulus = 0;
-
-  /// What this says modulo `unit`. An access whose offset is a multiple of `align` may say more.
-  Congruence within(uint64_t unit, Align align = Align()) const {
-    uint64_t own = std::gcd(modulus, unit);
-    uint64_t aligned = std::gcd(align.value(), unit);
-    return aligned > own ? Congruence{0, aligned} : Congruence{static_cast<int64_t>(floorMod(residue, own)), own};
-  }
-};
-
-/// What is known of `offset` modulo `unit`, from its strides, from `align`, and failing those from its indices' bits.
-inline Congruence congruenceOf(const LinearOffset &offset, uint64_t unit, Align align, const DataLayout &layout) {
-  if (Congruence known = Congruence{offset.constant, offset.modulus()}.within(unit, align); known.modulus == unit)
-    return known;
-  uint64_t modulus = 0;
-  for (const LinearOffset::Term &term : offset.terms) {
-    unsigned zeros = term.stride >> 32 ? 0 : llvm::computeKnownBits(term.index, layout).countMinTrailingZeros();
-    modulus = std::gcd(modulus, term.stride << std::min(zeros, 16U));
-  }
-  return Congruence{offset.constant, offset.mayWrap ? powerOfTwoFactor(modulus) : modulus}.within(unit, align);
-}
-
-/// An address is one of `objects`, plus `constant`, plus a multiple of `stride`, in wrapping arithmetic.
-struct AddressFact {
+/// An address is one of `objects` plus an offset, in wrapping arithmetic.
+struct AddressFact : Congruence {
   static constexpr size_t maxObjects = 8;
 
   SmallVector<Value *, 1> objects; ///< Empty for poison. With more than `maxObjects`, not all are listed.
-  int64_t constant = 0;
-  uint64_t stride = 0;
   bool mayWrap = false;
   bool isMerged = false; ///< A phi or select chose between offsets.
   unsigned bits = 64;    ///< The width of the offset.
-
-  /// What the address is aligned to, if its object is aligned to `start`.
-  Align alignment(Align start) const { return llvm::commonAlignment(start, std::gcd(magnitude(constant), stride)); }
 
   /// Why this offset cannot stand for `address` in a comparison: the address came from a narrower address space, and
   /// may have gone further than such an offset can.
@@ -100,14 +71,12 @@ struct AddressFact {
     for (Value *object : other.objects)
       if (objects.size() <= maxObjects && !llvm::is_contained(objects, object))
         objects.push_back(object);
-    uint64_t distance = static_cast<uint64_t>(std::max(constant, other.constant)) -
-                        static_cast<uint64_t>(std::min(constant, other.constant));
-    stride = std::gcd(std::gcd(stride, other.stride), distance);
+    include(other);
     mayWrap |= other.mayWrap;
-    isMerged |= other.isMerged || distance != 0;
+    isMerged |= other.isMerged || constant != other.constant;
     // An offset that wrapped at one width and was then widened has kept only the power of two in its stride.
     if (bits != other.bits && mayWrap)
-      stride = powerOfTwoFactor(stride);
+      wrap();
     bits = std::max(bits, other.bits);
     return before != std::tuple(objects.size(), stride, mayWrap, isMerged, bits);
   }
@@ -133,7 +102,7 @@ public:
     if (std::optional<unsigned> member = web.indexOf(&address))
       return solved()[*member];
     GepChain chain = source(address);
-    return isa<llvm::UndefValue>(chain.base) ? AddressFact() : withOffset({{chain.base}}, chain.offset);
+    return isa<llvm::UndefValue>(chain.base) ? AddressFact() : withOffset({{}, {chain.base}}, chain.offset);
   }
 
   /// Whether what `member` computes flows into a phi or a select.
@@ -191,7 +160,7 @@ private:
 
   static AddressFact withOffset(AddressFact fact, const LinearOffset &offset) {
     fact.constant = offset.constant;
-    fact.stride = std::gcd(fact.stride, offset.commonStride());
+    fact.addMultipleOf(offset.commonStride());
     fact.mayWrap = offset.mayWrap;
     fact.bits = offset.bits;
     return fact;

@@ -4,38 +4,13 @@
 
 #include "irrewrite/memory/access.h"
 #include "irrewrite/memory/cover.h"
+#include "irrewrite/memory/filling.h"
 #include "irrewrite/memory/move_direction.h"
 #include "irrewrite/support/sort.h"
 
 #include <llvm/Support/KnownBits.h>
 
 namespace irrewrite {
-
-/// A value of `type` with `byte` in each of its bytes.
-inline Value *repeatByte(Value *byte, Type *type, Rewriter &rewriter) {
-  Builder &builder = rewriter.builder();
-  if (isZero(byte))
-    return Constant::getNullValue(type);
-  uint64_t size = storeSize(type, rewriter.layout());
-  unsigned wordBits = 8 * std::gcd<uint64_t>(size, 4);
-  Value *word = builder.CreateZExt(byte, builder.getIntNTy(wordBits));
-  if (wordBits > 8)
-    word = builder.CreateMul(word, builder.getInt(APInt::getSplat(wordBits, APInt(8, 1))));
-  Pieces bytes(rewriter);
-  for (uint64_t offset = 0; offset < size; offset += wordBits / 8)
-    bytes.putLoaded(offset, word);
-  return bytes.get({0, type});
-}
-
-/// Puts the pieces of `cover`, with `byte` in each of their bytes.
-inline void fillBytes(Value *byte, ArrayRef<Piece> cover, Pieces &bytes, Rewriter &rewriter) {
-  Value *filling = nullptr;
-  for (Piece piece : cover) {
-    if (!filling || filling->getType() != piece.type)
-      filling = repeatByte(byte, piece.type, rewriter);
-    bytes.put(piece.offset, filling);
-  }
-}
 
 /// A loop over chunks, if there is one, and then the rest.
 struct BlockPlan {
@@ -95,7 +70,7 @@ class BlockExpander {
 public:
   BlockExpander(llvm::MemIntrinsic &operation, Rewriter &rewriter)
       : operation(operation), rewriter(rewriter), builder(rewriter.before(operation)), layout(rewriter.layout()),
-        destination(operation, 0) {
+        destination(operation, 0), filling(operation, rewriter) {
     if (isa<llvm::MemTransferInst>(operation))
       source.emplace(operation, 1);
   }
@@ -109,19 +84,15 @@ public:
     if (plan.chunk)
       expandLoops(plan);
     for (Piece piece : plan.tail) {
-      Value *value = readsFirst ? tail.get(piece)
-                     : source   ? source->further(piece.offset, rewriter).load(piece.type, rewriter)
-                                : filling(piece.type);
+      Value *value = readsFirst ? tail.get(piece) : valueFor(piece);
       destination.further(piece.offset, rewriter).store(value, rewriter);
     }
     rewriter.erase(operation);
   }
 
 private:
-  /// Made before any loop that uses it, and once for each type.
-  Value *filling(Type *type) {
-    Value *&value = fillings[type];
-    return value ? value : value = repeatByte(operation.getArgOperand(1), type, rewriter);
+  Value *valueFor(Piece piece) {
+    return source ? source->further(piece.offset, rewriter).load(piece.type, rewriter) : filling.as(piece.type);
   }
 
   void expandLoops(const BlockPlan &plan) {
@@ -152,7 +123,7 @@ private:
   /// Moves `count` values of `type`, from byte `start` on.
   void loop(Type *type, Value *start, Value *count) {
     uint64_t size = storeSize(type, layout);
-    Value *value = source ? nullptr : filling(type);
+    Value *value = source ? nullptr : filling.as(type);
     Value *last = goesDown ? builder.CreateSub(count, ConstantInt::get(count->getType(), 1)) : nullptr;
     // The start is a step of its own, so that the stride of each step can be seen.
     Access to = start ? destination.further(start, size, rewriter) : destination;
@@ -173,8 +144,8 @@ private:
   const DataLayout &layout;
   Access destination;
   std::optional<Access> source;
+  Filling filling;
   Value *goesDown = nullptr;
-  llvm::SmallDenseMap<Type *, Value *, 4> fillings;
 };
 
 /// Replaces `operation` as planned.

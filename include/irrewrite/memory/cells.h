@@ -1,9 +1,9 @@
 // Any access, at a constant or run-time offset, to storage that can be read and written only in whole cells.
 #pragma once
 
+#include "irrewrite/memory/access.h"
 #include "irrewrite/memory/cover.h"
 #include "irrewrite/memory/offsets.h"
-#include "irrewrite/memory/pieces.h"
 
 namespace irrewrite {
 
@@ -22,23 +22,23 @@ struct Cell {
   }
 };
 
-/// `size` bytes at the offset `known` are cut at each multiple of its modulus. This is the length of the cut at
+/// `size` bytes at the offset `known` are cut at each multiple of its stride. This is the length of the cut at
 /// `begin`.
 inline uint64_t bytesToNextCut(Congruence known, uint64_t begin, uint64_t size) {
-  return std::min(size - begin, known.modulus - (known.residue + begin) % known.modulus);
+  return std::min(size - begin, known.stride - (known.constant + begin) % known.stride);
 }
 
 /// The cells of an array of `type` that `size` bytes overlap. `known` is their offset within a cell.
 inline SmallVector<Cell, 4> uniformCells(Type *type, Congruence known, uint64_t size, const DataLayout &layout) {
   SmallVector<Cell, 4> cells;
-  bool isFloating = known.modulus < storeSize(type, layout);
+  bool isFloating = known.stride < storeSize(type, layout);
   for (uint64_t begin = 0; begin < size;) {
     uint64_t length = bytesToNextCut(known, begin, size);
     if (isFloating) {
       length = powerOfTwoBelow(length);
       cells.push_back({static_cast<int64_t>(begin), type, length});
     } else {
-      cells.push_back({begin ? static_cast<int64_t>(begin) : -known.residue, type});
+      cells.push_back({begin ? static_cast<int64_t>(begin) : -known.constant, type});
     }
     begin += length;
   }
@@ -86,6 +86,14 @@ protected:
   virtual bool holdsPoison() const = 0;
   /// How far into a floating `cell`, which has just been loaded, the byte at `at` lies.
   virtual Value *offsetInCell(const LinearOffset &at, const Cell &cell) = 0;
+
+  /// The access that reaches `cell` at `address`, in place of the `original` one of `size` bytes. If the cell has other
+  /// bytes too, what the original's metadata says of aliases does not hold for it.
+  Access accessTo(const Cell &cell, Value *address, Align align, const Access &original, uint64_t size) const {
+    Access moved = original.at(address, align);
+    moved.isWider = cell.isPartOf(size, layout);
+    return moved;
+  }
 
   Rewriter &rewriter;
   Builder &builder;

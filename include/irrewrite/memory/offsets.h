@@ -69,11 +69,11 @@ inline Value *remainder(const LinearOffset &offset, uint64_t unit, Builder &buil
                                    : builder.CreateURem(bytes, builder.getIntN(offset.bits, unit));
 }
 
-/// The same offset with one term, whose stride is `known.modulus`. Nearby offsets then cost one addition each.
+/// The same offset with one term, whose stride is `known.stride`. Nearby offsets then cost one addition each.
 inline LinearOffset withOneTerm(const LinearOffset &offset, Congruence known, Builder &builder) {
   if (offset.isConstant())
     return offset;
-  return {offset.bits, known.residue, {{quotient(offset, known.modulus, builder), known.modulus}}};
+  return {offset.bits, known.constant, {{quotient(offset, known.stride, builder), known.stride}}};
 }
 
 class Offsets : public BasicRepresentation<LinearOffset> {
@@ -141,8 +141,7 @@ protected:
     left.bits = right.bits = std::min(left.bits, right.bits);
     left.add(0);
     right.add(0);
-    uint64_t unit = std::gcd(std::gcd(left.commonStride(), magnitude(left.constant)),
-                             std::gcd(right.commonStride(), magnitude(right.constant)));
+    uint64_t unit = std::gcd(Congruence::ofStrides(left).divisor(), Congruence::ofStrides(right).divisor());
     if (unit == 0 || left.mayWrap || right.mayWrap)
       unit = 1;
     Value *first = inUnits(left, unit, builder);

@@ -1,99 +1,154 @@
-// Moves one private object to other storage: every use of its address web becomes a read or a write of bytes.
+// Moves an object's bytes to other storage. This is the one representation that turns the uses of an address web into
+// reads and writes of byte ranges, so a kind of storage says only how it reads and writes such a range.
+//
+//   %p = getelementptr i8, ptr %object, i64 %n
+//   %v = load i32, ptr %p                            read 4 bytes at offset %n, and make an i32 of them
+//   call void @llvm.memset(ptr %p, i8 0, i64 12)     write 12 zero bytes at offset %n
+//   %c = icmp ult ptr %p, %object                    compare the offsets %n and 0
 #pragma once
 
-#include "irrewrite/memory/block_operation.h"
-#include "irrewrite/memory/cells.h"
+#include "irrewrite/memory/access.h"
+#include "irrewrite/memory/cover.h"
+#include "irrewrite/memory/filling.h"
+#include "irrewrite/memory/offsets.h"
 
 namespace irrewrite {
 
-/// What `Relocation` can do with a use of an address, and why not otherwise.
-inline Objection checkRelocatable(const Use &use, uint64_t objectSize, const DataLayout &layout) {
-  Instruction &user = userOf(use);
-  if (isMarker(user) || isa<llvm::ICmpInst>(user))
-    return std::nullopt;
-  const llvm::MemIntrinsic *block = asBlockOperation(user);
-  if (!isAccessedThrough(use))
-    return std::string("its address escapes to ") + (isa<StoreInst>(user)  ? "memory"
-                                                     : isa<CallBase>(user) ? "a call"
-                                                                           : inQuotes(user.getOpcodeName()));
-  if (user.isVolatile())
-    return "an access is volatile";
-  if (user.isAtomic() || (isa<CallBase>(user) && !block))
-    return "an access is atomic";
-  if (block && !constantLength(*block))
-    return "the size of a block operation is unknown";
-  if (block && *constantLength(*block) > maxSplitBytes)
-    return "the size of a block operation is over the limit of " + std::to_string(maxSplitBytes) + " bytes";
-  if (Objection objection = block ? std::nullopt : checkSplittable(accessedType(user), layout))
-    return "the size of an access is unknown or too large: " + *objection;
-  if ((block ? *constantLength(*block) : storeSize(accessedType(user), layout)) > objectSize)
-    return "the size of an access is over the array's";
+inline constexpr const char *mergesObjects = "its address merges with another object's";
+
+/// The web of all addresses of an alloca, with a blocker if a `Storage` could not stand in for one of their uses.
+class StorageShape : public AddressShape {
+public:
+  bool owns(const Value &source) const override { return isa<AllocaInst>(source); }
+
+  Objection source(const Use &entering) const override {
+    if (owns(*entering) || isa<llvm::UndefValue>(entering))
+      return std::nullopt;
+    return mergesObjects;
+  }
+
+  Objection sink(const Use &leaving) const override {
+    const DataLayout &layout = userOf(leaving).getModule()->getDataLayout();
+    // A description reads its use and never changes it.
+    return MemoryUse(const_cast<Use &>(leaving), layout).checkMovable(layout);
+  }
+};
+
+/// What only the whole of such a web shows: whether its addresses stay with its seed, an alloca of a fixed size.
+inline std::optional<Refusal> checkOneObject(const Web &web, const DataLayout &layout) {
+  const auto &object = cast<AllocaInst>(*web.seed);
+  for (const WebNode &member : web.members) {
+    for (Use &use : member.uses())
+      if (use != &object && isa<AllocaInst>(use))
+        return Refusal{member.instruction, mergesObjects, use.get()};
+    if (isa<PHINode>(member.instruction) && !object.getParent()->isEntryBlock())
+      return Refusal{member.instruction,
+                     std::string(mergesObjects) + ": an alloca outside the entry block makes a new one each time"};
+  }
+  uint64_t size = allocaSize(object, layout);
+  AddressFacts facts(web, layout);
+  for (const WebNode &sink : web.sinks)
+    for (Use &address : sink.uses()) {
+      MemoryUse use(address, layout);
+      if (use.size > size)
+        return Refusal{sink.instruction, "the size of an access is over the array's", address.get()};
+      if (use.kind != MemoryUse::Kind::Comparison)
+        continue;
+      if (sink.operands.size() == 1)
+        return Refusal{sink.instruction, "its address escapes to a comparison with another object's"};
+      if (Objection objection = facts.of(*address).checkComparable(*address, layout))
+        return Refusal{sink.instruction, *objection, address.get()};
+    }
+  if (object.isSwiftError())
+    return Refusal{&object, "its address escapes to the calling convention"};
   return std::nullopt;
 }
 
-class Relocation : public Offsets {
+class Storage : public Offsets {
 public:
-  /// `unit` is what a block operation moves to or from other memory at a time.
-  Relocation(const AddressFacts &facts, Align objectAlign, Type *unit)
+  /// The object was aligned to `objectAlign`. A block operation moves one `unit` at a time to or from other memory.
+  Storage(const AddressFacts &facts, Align objectAlign, Type *unit)
       : Offsets(facts), objectAlign(objectAlign), unit(unit) {}
 
   SinkOutcome leave(const WebNode &sink, ArrayRef<LinearOffset> offsets, Rewriter &rewriter) override {
-    Instruction &user = *sink.instruction;
-    if (auto *comparison = dyn_cast<llvm::ICmpInst>(&user))
-      return SinkOutcome::replaceWith(compare(*comparison, offsets[0], offsets[1], rewriter.builder()));
-    if (llvm::MemIntrinsic *block = asBlockOperation(user)) {
-      relocateBlock(*block, sink, offsets, rewriter);
-    } else if (isa<LoadInst, StoreInst>(user)) {
+    MemoryUse first(sink.use(), facts.layout);
+    if (offsets.size() == 1)
+      return lower(spanOf(first, offsets[0]), rewriter);
+    MemoryUse second(sink.use(1), facts.layout);
+    return lower({spanOf(first, offsets[0]), spanOf(second, offsets[1])}, rewriter);
+  }
+
+protected:
+  /// The bytes that one use reads or writes.
+  struct Span {
+    const MemoryUse &use;
+    const LinearOffset &offset; ///< In the object.
+    Align align;                ///< Of the offset.
+    uint64_t size;
+    Type *type; ///< What the bytes are accessed as. For a block operation it is the unit, which repeats.
+  };
+
+  /// Puts the bytes of `span` in `bytes`, with the first at offset 0.
+  virtual void read(const Span &span, Pieces &bytes) = 0;
+  /// Writes the bytes that `bytes` has from offset 0 on to `span`.
+  virtual void write(const Span &span, Pieces &bytes) = 0;
+
+  /// The object's lifetime starts anew.
+  virtual void forgetContents() {}
+
+  /// The bytes of a value that is about to be stored.
+  virtual Pieces bytesOf(Value &stored, Rewriter &rewriter) {
+    Pieces bytes(rewriter);
+    bytes.put(0, &stored);
+    return bytes;
+  }
+
+  Span spanOf(const MemoryUse &use, const LinearOffset &offset) const {
+    return {use, offset, std::min(use.align, objectAlign), use.size, use.type ? use.type : unit};
+  }
+
+  /// Replaces one instruction. `spans` are its uses of the web's addresses, in the order of its operands.
+  SinkOutcome lower(ArrayRef<Span> spans, Rewriter &rewriter) {
+    const Span &span = spans.front();
+    Instruction &user = span.use.user();
+    if (span.use.kind == MemoryUse::Kind::Comparison)
+      return SinkOutcome::replaceWith(
+          compare(cast<llvm::ICmpInst>(user), span.offset, spans[1].offset, rewriter.builder()));
+    if (span.use.kind == MemoryUse::Kind::Load) {
       Pieces bytes(rewriter);
-      Span span = spanOf(offsets[0], Access(user), accessedType(user), storeSize(accessedType(user), facts.layout));
-      if (isa<LoadInst>(user)) {
-        read(span, bytes);
-        return SinkOutcome::replaceWith(bytes.get({0, user.getType()}));
-      }
-      bytes.put(0, user.getOperand(0));
+      read(span, bytes);
+      return SinkOutcome::replaceWith(bytes.get({0, span.type}));
+    }
+    if (span.use.kind == MemoryUse::Kind::Store) {
+      Pieces bytes = bytesOf(*user.getOperand(0), rewriter);
       write(span, bytes);
-      didWrite(user);
+    } else if (span.use.isBlock()) {
+      lowerBlock(span.use.block(), span, spans.back(), rewriter);
     } else if (compat::startsWholeLifetime(user)) {
       forgetContents();
     }
     return SinkOutcome::erase();
   }
 
-protected:
-  struct Span {
-    LinearOffset offset;
-    Align align; ///< Of the offset.
-    uint64_t size;
-    Type *type; ///< What the bytes are accessed as, or a part that repeats.
-  };
-
-  virtual void read(const Span &span, Pieces &bytes) = 0;
-  virtual void write(const Span &span, Pieces &bytes) = 0;
-  virtual void forgetContents() {}
-  /// Follows each `write`, with the instruction that it stands for.
-  virtual void didWrite(Instruction &old) = 0;
-
 private:
-  Span spanOf(const LinearOffset &offset, const Access &access, Type *type, uint64_t size) const {
-    return {offset, std::min(access.align, objectAlign), size, type};
-  }
-
-  /// All is read before any is written, so an overlap is right.
-  void relocateBlock(llvm::MemIntrinsic &block, const WebNode &sink, ArrayRef<LinearOffset> offsets,
-                     Rewriter &rewriter) {
-    uint64_t length = *constantLength(block);
-    Cover cover = evenCover(length, unit, facts.layout);
+  /// Either side may lie outside the web, and then `first` and `last` are both the other side. All bytes are read
+  /// before any is written, so sides that overlap are right too.
+  void lowerBlock(llvm::MemIntrinsic &block, const Span &first, const Span &last, Rewriter &rewriter) {
+    Cover cover = evenCover(first.size, unit, facts.layout);
     Pieces bytes(rewriter);
-    if (isa<llvm::MemSetInst>(block))
-      fillBytes(block.getArgOperand(1), cover, bytes, rewriter);
-    else if (sink.operands.back() == 1)
-      read(spanOf(offsets.back(), Access(block, 1), unit, length), bytes);
-    else
+    if (isa<llvm::MemSetInst>(block)) {
+      Filling filling(block, rewriter);
+      for (Piece piece : cover)
+        bytes.put(piece.offset, filling.as(piece.type));
+    } else if (last.use.kind == MemoryUse::Kind::BlockRead) {
+      read(last, bytes);
+    } else {
       Access(block, 1).load(cover, bytes, rewriter);
-    if (sink.operands.front() != 0)
-      return Access(block, 0).store(cover, bytes, rewriter);
-    write(spanOf(offsets.front(), Access(block, 0), unit, length), bytes);
-    didWrite(block);
+    }
+    if (first.use.kind == MemoryUse::Kind::BlockWrite)
+      write(first, bytes);
+    else
+      Access(block, 0).store(cover, bytes, rewriter);
   }
 
   Align objectAlign;

@@ -54,12 +54,12 @@ public:
       return {};
     if (!*cover)
       return Refusal{&root, cover->error()};
-    if (accessedAddress(root)->isSwiftError())
-      return Refusal{&root, "a swifterror address can only be loaded from and stored to as it is"};
+    if (Objection objection = checkAddressCanChange(*addressOperand(root)))
+      return Refusal{&root, *objection};
     LegalizePlan plan{&root, &**cover};
     auto *store = root.hasOneUse() ? dyn_cast<StoreInst>(root.user_back()) : nullptr;
     if (!store || store->getValueOperand() != &root || hasSpareBits(root.getType(), context.layout()) ||
-        store->getPointerOperand()->isSwiftError())
+        checkAddressCanChange(*store->getPointerOperand()))
       return plan;
     if (const Result<Cover> *second = coverOf(*store, context); second && *second) {
       plan.copy = store;
@@ -116,22 +116,29 @@ private:
   }
 
   /// Null for an access that is legal, or not ours.
-  const Result<Cover> *coverOf(Instruction &access, Context &context) const {
-    if (!isListed(*llvm::getLoadStorePointerOperand(&access)))
+  const Result<Cover> *coverOf(Instruction &loadOrStore, Context &context) const {
+    Use &address = addressOperand(loadOrStore);
+    if (!isListed(*address))
       return nullptr;
     State &state = stateOf(context);
-    Type *type = accessedType(access);
-    Align align = llvm::getLoadStoreAlignment(&access);
-    auto [known, isNew] = state.covers.try_emplace({type, align.value(), access.isAtomic()});
-    if (isNew && !state.types->allows(type, align)) {
-      Objection objection = state.mistake ? state.mistake : checkSplittable(type, context.layout());
-      known->second = objection           ? Failure{*objection}
-                      : access.isAtomic() ? retypeAtomic(type, align, *state.types, context.layout())
-                                          : state.types->cover(type, align);
-    }
+    MemoryUse use(address, context.layout());
+    auto [known, isNew] = state.covers.try_emplace({use.type, use.align.value(), use.isAtomic});
+    if (isNew && !state.types->allows(use.type, use.align))
+      known->second = planCover(use, state, context.layout());
     return known->second ? &*known->second : nullptr;
   }
 
+  static Result<Cover> planCover(const MemoryUse &use, const State &state, const DataLayout &layout) {
+    if (Objection objection = state.mistake ? state.mistake : checkSplittable(use.type, layout))
+      return Failure{*objection};
+    if (use.isAtomic)
+      return retypeAtomic(use.type, use.align, *state.types, layout);
+    return state.types->cover(use.type, use.align);
+  }
+
+  /// An atomic cannot be split, so it needs one legal type of its own size:
+  ///
+  ///   store atomic <2 x half> %v, ptr %p      =>      store atomic i32 %bits, ptr %p
   static Result<Cover> retypeAtomic(Type *type, Align align, const AccessTypes &types, const DataLayout &layout) {
     if (!isPlainBits(type) && storeSize(type, layout) == storeSize(type->getScalarType(), layout) &&
         types.allows(type->getScalarType(), align))
@@ -149,15 +156,20 @@ private:
   }
 
   Match<LegalizePlan> matchBlockOperation(Instruction &root, Context &context) const {
-    const auto *any = dyn_cast<llvm::AnyMemIntrinsic>(&root);
+    if (!isa<llvm::AnyMemIntrinsic>(root))
+      return {};
+    // Only the sides in a listed address space limit the types.
     std::optional<Align> align;
-    for (unsigned operand = 0; any && operand < (isa<llvm::AnyMemTransferInst>(any) ? 2U : 1U); ++operand)
-      if (Align own = any->getParamAlign(operand).valueOrOne(); isListed(*any->getArgOperand(operand)))
-        align = std::min(own, align.value_or(own));
+    for (Use &operand : root.operands()) {
+      MemoryUse side(operand, context.layout());
+      if (!side.isAccess() || !isListed(*operand))
+        continue;
+      if (Objection objection = side.checkExpandable())
+        return Refusal{&root, *objection};
+      align = std::min(side.align, align.value_or(side.align));
+    }
     if (!align)
       return {};
-    if (!asBlockOperation(root))
-      return Refusal{&root, "an atomic is never split, and this block operation is atomic in each element"};
     const State &state = stateOf(context);
     const AccessTypes &types = isa<llvm::MemSetInst>(root) ? *state.memsetTypes : *state.types;
     Result<BlockPlan> block =

@@ -121,8 +121,9 @@ private:
     stage.toFixpoint = toFixpoint;
     stage.rules = members;
     for (unsigned rank = 0; rank < members.size(); ++rank)
-      for (const Trigger &trigger : rules()[members[rank]].rule->triggers())
-        stage.dispatch.add(rank, trigger);
+      if (const Rule &rule = *rules()[members[rank]].rule; rule.scope() != Scope::Module)
+        for (const Trigger &trigger : rule.triggers())
+          stage.dispatch.add(rank, trigger);
   }
 
   struct Parts {

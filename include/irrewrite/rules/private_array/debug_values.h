@@ -24,12 +24,12 @@ public:
   /// In optimised code, each write at a constant offset has a record of its own with the value, even where the write
   /// itself was deleted as dead. So the array's contents can lag behind the source. A write at a run-time offset has no
   /// record, and makes all the earlier ones stale: from there on the variable is optimised out.
-  void afterWrite(Instruction &write, Value *contents) const {
+  void afterWrite(Instruction &write, Value *contents, Rewriter &rewriter) const {
     for (const Variable &variable : variables) {
       if (variable.hasRecords ? write.hasMetadata(llvm::LLVMContext::MD_DIAssignID) : !contents)
         continue;
       Value *shown = variable.hasRecords ? PoisonValue::get(Type::getInt1Ty(write.getContext())) : contents;
-      compat::describeAsValue(shown, *variable.variable, *variable.part, variable.location, write);
+      compat::describeAsValue(shown, *variable.variable, *variable.part, variable.location, rewriter.modify(write));
     }
   }
 

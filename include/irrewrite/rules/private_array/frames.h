@@ -2,7 +2,7 @@
 #pragma once
 
 #include "irrewrite/ir/call_graph.h"
-#include "irrewrite/rules/private_array/candidates.h"
+#include "irrewrite/ir/layout.h"
 #include "irrewrite/rules/private_array/scratch_note.h"
 
 namespace irrewrite {
@@ -138,7 +138,7 @@ public:
 
 private:
   uint64_t roomFor(const AllocaInst &array) const {
-    return llvm::alignTo(arraySize(array, module.getDataLayout()), chunk);
+    return llvm::alignTo(allocaSize(array, module.getDataLayout()), chunk);
   }
 
   const Module &module;

@@ -3,10 +3,12 @@
 // Where hardware threads share `base`, thread `T` has its own memory `T * W * bytes_per_lane` further on.
 #pragma once
 
+#include "irrewrite/memory/cells.h"
+#include "irrewrite/rules/private_array/array_uses.h"
 #include "irrewrite/rules/private_array/debug_values.h"
 #include "irrewrite/rules/private_array/frames.h"
 #include "irrewrite/rules/private_array/options.h"
-#include "irrewrite/strategy/rule.h"
+#include "irrewrite/strategy/module_web_rule.h"
 
 namespace irrewrite {
 
@@ -27,57 +29,63 @@ struct ScratchState {
 
   ScratchFrames frames;
   DenseMap<const Function *, Lane> lanes;
+
+  // Known while one turn is planned.
+  std::optional<CallGraph> calls;
+  DenseMap<const Function *, Objection> objections;
 };
 
-struct TransposedPlan {
-  Web web;
-  ScratchState *state;
-};
-
-class TransposedArrays final : public ModuleRule<TransposedPlan> {
+/// The details of each plan are the run's state, which has the array's place.
+class TransposedArrays final : public ModuleWebRule<ScratchState *, StorageShape> {
 public:
   explicit TransposedArrays(PrivateArrayOptions options)
       : options(std::move(options)), chunk(std::max(this->options.chunkBytes, 1U)) {}
 
-  Matches<TransposedPlan> match(Module &module, ArrayRef<Function *> functions, Context &context) const override {
-    PrivateArrays arrays(options.maxBytes.value_or(maxPrivateArrayBytes), context.layout());
-    ScratchState &state = stateOf(context);
-    std::optional<CallGraph> calls;
-    std::vector<const AllocaInst *> moving;
-    Matches<TransposedPlan> matches;
-    for (Function *function : functions) {
-      std::vector<Value *> allocas = instructionsOfKind<AllocaInst>(*function);
-      if (allocas.empty())
-        continue;
-      if (!calls)
-        calls.emplace(module);
-      Objection unfit = check(*calls->find(*function));
-      for (Web &web : arrays.find(*function, allocas)) {
-        auto staysWhole = [&](Instruction &access) { return fitsOneChunk(access, arrayOf(web), context.layout()); };
-        std::optional<Refusal> refusal = web.blocker ? web.blocker : arrays.check(web);
-        if (!refusal)
-          refusal = unfit ? Refusal{web.seed, *unfit} : checkOpaqueValues(web, context.layout(), staysWhole);
-        if (Objection full = refusal ? std::nullopt : state.frames.check(arrayOf(web)))
-          refusal = Refusal{web.seed, *full};
-        context.show(web, refusal);
-        if (!refusal)
-          moving.push_back(&arrayOf(web));
-        matches.push_back(refusal ? Match<TransposedPlan>(*refusal) : TransposedPlan{std::move(web), &state});
-      }
-    }
-    if (calls)
-      state.frames.place(moving, *calls);
-    return matches;
+  std::vector<Trigger> triggers() const override { return {{Instruction::Alloca}}; }
+  bool isSeed(const Value & /*array*/, Context & /*context*/) const override { return true; }
+
+  std::vector<Web> find(Function &function, ArrayRef<Value *> allocas, Context & /*context*/) const override {
+    return findArrays(function, allocas, options.maxBytes.value_or(maxPrivateArrayBytes), *this);
   }
 
-  bool isCurrent(const TransposedPlan &planned) const override { return planned.web.isCurrent(); }
+  Match<ScratchState *> plan(const Web &web, Context &context) const override {
+    ScratchState &state = stateOf(context);
+    if (std::optional<Refusal> refusal = checkOneObject(web, context.layout()))
+      return std::move(*refusal);
+    if (const Objection &objection = objectionTo(*arrayOf(web).getFunction(), state))
+      return Refusal{web.seed, *objection};
+    ArrayUses uses(web, context.layout());
+    auto fitsOneChunk = [&](const MemoryUse &use) {
+      return use.size <= std::gcd(chunk, uses.alignmentOf(use).value());
+    };
+    if (std::optional<Refusal> refusal = uses.checkOpaqueValues(fitsOneChunk))
+      return std::move(*refusal);
+    if (Objection objection = state.frames.check(arrayOf(web)))
+      return Refusal{web.seed, *objection};
+    return &state;
+  }
 
-  void apply(TransposedPlan &planned, Rewriter &rewriter) const override {
-    AllocaInst &array = arrayOf(planned.web);
-    uint64_t start = planned.state->frames.take(array, rewriter);
-    AddressFacts facts(planned.web, rewriter.layout());
-    Chunks chunks(*this, planned, start, facts, rewriter);
-    rebuild(planned.web, chunks, rewriter);
+  void reconcile(ArrayRef<Planned *> plans, Context &context) const override {
+    ScratchState &state = stateOf(context);
+    std::vector<const AllocaInst *> arrays;
+    for (const Planned *planned : plans)
+      arrays.push_back(&arrayOf(planned->web));
+    if (state.calls)
+      state.frames.place(arrays, *state.calls);
+    state.calls.reset();
+    state.objections.clear();
+  }
+
+  void rewrite(const Web &web, ScratchState *&state, Rewriter &rewriter) const override {
+    AllocaInst &array = arrayOf(web);
+    uint64_t start = state->frames.take(array, rewriter);
+    // Without an access, nothing would use the value sources.
+    ScratchState::Lane &lane = state->lanes[array.getFunction()];
+    if (!lane.exists() && llvm::any_of(web.sinks, [](const WebNode &sink) { return isAccessedThrough(sink.use()); }))
+      lane = emitLane(*array.getFunction(), rewriter);
+    AddressFacts facts(web, rewriter.layout());
+    Chunks chunks(*this, array, start, lane, facts, rewriter);
+    rebuild(web, chunks, rewriter);
     rewriter.erase(array);
   }
 
@@ -86,22 +94,13 @@ public:
   }
 
 private:
-  class Chunks final : public Relocation {
+  class Chunks final : public Storage {
   public:
-    Chunks(const TransposedArrays &rule, const TransposedPlan &planned, uint64_t start, const AddressFacts &facts,
-           Rewriter &rewriter)
-        : Relocation(facts, arrayOf(planned.web).getAlign(),
-                     rewriter.builder().getIntNTy(8 * std::gcd<uint64_t>(rule.chunk, 4))),
+    Chunks(const TransposedArrays &rule, AllocaInst &array, uint64_t start, const ScratchState::Lane &lane,
+           const AddressFacts &facts, Rewriter &rewriter)
+        : Storage(facts, array.getAlign(), rewriter.builder().getIntNTy(8 * std::gcd<uint64_t>(rule.chunk, 4))),
           chunk(rule.chunk), start(start), align(llvm::commonAlignment(Align(rule.options.baseAlign), chunk)),
-          lane(planned.state->lanes[arrayOf(planned.web).getFunction()]), builder(rewriter.builder()),
-          debugValues(arrayOf(planned.web)) {
-      // Without an access, nothing would use the value sources.
-      auto isAccess = [](const WebNode &sink) {
-        return isa<LoadInst, StoreInst, llvm::MemIntrinsic>(sink.instruction);
-      };
-      if (!lane.exists() && llvm::any_of(planned.web.sinks, isAccess))
-        lane = rule.emitLane(*arrayOf(planned.web).getFunction(), rewriter);
-    }
+          lane(lane), rewriter(rewriter), builder(rewriter.builder()), debugValues(array) {}
 
   private:
     void read(const Span &span, Pieces &bytes) override {
@@ -114,9 +113,8 @@ private:
       forEachPiece(span, [&](Piece piece, Value *address, Align known) {
         builder.CreateAlignedStore(bytes.get(piece), address, known);
       });
+      debugValues.afterWrite(span.use.user(), nullptr, rewriter);
     }
-
-    void didWrite(Instruction &old) override { debugValues.afterWrite(old, nullptr); }
 
     /// No piece leaves its chunk, and each keeps the access's type or lanes where it can.
     void forEachPiece(const Span &span, function_ref<void(Piece, Value *, Align)> visit) {
@@ -127,7 +125,7 @@ private:
         // A part of an access gets a type that SPIR-V has: no i24, and no vector of five lanes.
         if (length != storeSize(span.type, facts.layout) || span.type->isAggregateType())
           length = powerOfTwoBelow(std::min<uint64_t>(length, commonLaneCounts.back()));
-        Align pieceAlign = llvm::commonAlignment(align, std::gcd<uint64_t>(known.modulus, known.residue + begin));
+        Align pieceAlign = llvm::commonAlignment(align, std::gcd<uint64_t>(known.stride, known.constant + begin));
         visit({begin, typeForPart(span.type, begin, length, facts.layout)}, addressOf(offset.plus(start + begin)),
               pieceAlign);
         begin += length;
@@ -146,7 +144,8 @@ private:
 
     uint64_t chunk, start;
     Align align;
-    ScratchState::Lane &lane;
+    const ScratchState::Lane &lane;
+    Rewriter &rewriter;
     Builder &builder;
     DebugValues debugValues;
   };
@@ -156,6 +155,16 @@ private:
   }
 
   bool hasThreads() const { return options.thread.kind != ValueSource::Kind::Constant || options.thread.number != 0; }
+
+  /// Why no array of `function` can move.
+  const Objection &objectionTo(Function &function, ScratchState &state) const {
+    if (!state.calls)
+      state.calls.emplace(*function.getParent());
+    auto [known, isNew] = state.objections.try_emplace(&function);
+    if (isNew)
+      known->second = check(*state.calls->find(function));
+    return known->second;
+  }
 
   Objection check(const CallNode &node) const {
     Function &function = *node.function;
@@ -173,11 +182,6 @@ private:
     if (Objection objection = options.thread.checkInteger(function))
       return "cannot obtain thread: " + *objection;
     return std::nullopt;
-  }
-
-  bool fitsOneChunk(Instruction &access, const AllocaInst &array, const DataLayout &layout) const {
-    Align align = std::min(accessAlign(access), array.getAlign());
-    return storeSize(accessedType(access), layout) <= std::gcd(chunk, align.value());
   }
 
   ScratchState::Lane emitLane(Function &function, Rewriter &rewriter) const {

@@ -1,7 +1,8 @@
 // private-array in vector mode: the array becomes an SSA vector, and each address a lane.
 #pragma once
 
-#include "irrewrite/rules/private_array/candidates.h"
+#include "irrewrite/memory/cells.h"
+#include "irrewrite/rules/private_array/array_uses.h"
 #include "irrewrite/rules/private_array/debug_values.h"
 #include "irrewrite/rules/private_array/options.h"
 #include "irrewrite/rules/private_array/ssa_variable.h"
@@ -15,7 +16,7 @@ struct VectorPlan {
   uint64_t count;
 };
 
-class VectorArrays final : public WebRule<VectorPlan> {
+class VectorArrays final : public WebRule<VectorPlan, StorageShape> {
 public:
   explicit VectorArrays(const PrivateArrayOptions &options = {})
       : maxBytes(std::min(options.maxBytes.value_or(256), maxSplitBytes)), laneCounts(options.laneCounts) {}
@@ -23,24 +24,24 @@ public:
   std::vector<Trigger> triggers() const override { return {{Instruction::Alloca}}; }
   bool isSeed(const Value & /*array*/, Context & /*context*/) const override { return true; }
 
-  std::vector<Web> find(Function &function, ArrayRef<Value *> allocas, Context &context) const override {
-    return PrivateArrays(maxBytes, context.layout()).find(function, allocas);
+  std::vector<Web> find(Function &function, ArrayRef<Value *> allocas, Context & /*context*/) const override {
+    return findArrays(function, allocas, maxBytes, *this);
   }
 
   Match<VectorPlan> plan(const Web &web, Context &context) const override {
     const DataLayout &layout = context.layout();
-    if (std::optional<Refusal> refusal = PrivateArrays(maxBytes, layout).check(web))
+    if (std::optional<Refusal> refusal = checkOneObject(web, layout))
       return std::move(*refusal);
     const Target &target = context.state<Target>(this, laneCounts, context.module());
-    uint64_t size = arraySize(arrayOf(web), layout);
-    Type *lane = accessedScalar(web, layout);
+    uint64_t size = allocaSize(arrayOf(web), layout);
+    ArrayUses uses(web, layout);
+    Type *lane = accessedScalar(uses, layout);
     if (!canBeLane(lane, layout))
       lane = nullptr;
     else if (lane->isPointerTy() && !target.hasPointerVectors && size > storeSize(lane, layout))
       lane = layout.getIntPtrType(lane);
     bool keepsPointers = lane && lane->isPointerTy();
-    if (std::optional<Refusal> refusal =
-            keepsPointers ? checkOpaqueBlocks(web, layout, lane) : checkOpaqueValues(web, layout))
+    if (std::optional<Refusal> refusal = keepsPointers ? uses.checkOpaqueBlocks(lane) : uses.checkOpaqueValues())
       return std::move(*refusal);
     lane = lane ? lane : plainLane(arrayOf(web), layout);
     uint64_t needed = std::max<uint64_t>(llvm::divideCeil(size, storeSize(lane, layout)), 1);
@@ -84,10 +85,10 @@ private:
     bool hasPointerVectors;
   };
 
-  class Lanes final : public Relocation, CellStorage {
+  class Lanes final : public Storage, CellStorage {
   public:
     Lanes(AllocaInst &array, VectorPlan planned, const AddressFacts &facts, Rewriter &rewriter)
-        : Relocation(facts, array.getAlign(), planned.lane), CellStorage(rewriter), lane(planned.lane),
+        : Storage(facts, array.getAlign(), planned.lane), CellStorage(rewriter), lane(planned.lane),
           laneBytes(storeSize(lane, layout)), count(planned.count),
           vector(array, count > 1 ? FixedVectorType::get(lane, count) : lane, rewriter), debugValues(array) {}
 
@@ -105,9 +106,8 @@ private:
         vector.write(bytes.get({0, vector.type}));
       else
         access(&CellStorage::write, span, bytes);
+      debugValues.afterWrite(span.use.user(), vector.read(), rewriter);
     }
-
-    void didWrite(Instruction &old) override { debugValues.afterWrite(old, vector.read()); }
 
     void forgetContents() override { vector.write(llvm::UndefValue::get(vector.type)); }
     void finish(Rewriter & /*rewriter*/) override { vector.finish(); }
@@ -147,14 +147,11 @@ private:
   };
 
   /// The scalar that all loads and stores are made of and aligned to, if there is one.
-  static Type *accessedScalar(const Web &web, const DataLayout &layout) {
+  static Type *accessedScalar(const ArrayUses &uses, const DataLayout &layout) {
     Type *common = nullptr;
-    for (const WebNode &sink : web.sinks) {
-      if (!isa<LoadInst, StoreInst>(sink.instruction))
-        continue;
-      Type *scalar = commonScalar(accessedType(*sink.instruction));
-      if (!scalar || (common && scalar != common) ||
-          std::min(accessAlign(*sink.instruction), arrayOf(web).getAlign()) < storeSize(scalar, layout))
+    for (const MemoryUse &use : uses.accesses) {
+      Type *scalar = commonScalar(use.type);
+      if (!scalar || (common && scalar != common) || uses.alignmentOf(use) < storeSize(scalar, layout))
         return nullptr;
       common = scalar;
     }
@@ -165,7 +162,7 @@ private:
   static Type *plainLane(const AllocaInst &array, const DataLayout &layout) {
     if (Type *scalar = commonScalar(array.getAllocatedType()); canBeLane(scalar, layout) && isPlainBits(scalar))
       return scalar;
-    uint64_t size = arraySize(array, layout);
+    uint64_t size = allocaSize(array, layout);
     return IntegerType::get(array.getContext(), size > 2 ? 32 : 8 * std::max<uint64_t>(size, 1));
   }
 

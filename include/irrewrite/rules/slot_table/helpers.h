@@ -71,9 +71,10 @@ public:
     auto isOurs = [&](const CallBase &call) { return members.count(call.getCalledFunction()) != 0; };
     std::vector<CallBase *> calls;
     for (Function *host : hosts)
-      for (Value *call : instructionsOfKind<CallBase>(*host))
-        if (isOurs(*cast<CallBase>(call)))
-          calls.push_back(cast<CallBase>(call));
+      forEachInstruction<CallBase>(*host, [&](CallBase &call) {
+        if (isOurs(call))
+          calls.push_back(&call);
+      });
     inlineCalls(std::move(calls), rewriter, isOurs);
     rewriter.eraseGlobals(std::vector<llvm::GlobalValue *>(inlined.begin(), inlined.end()));
   }

@@ -1,9 +1,9 @@
 // Finds all that a module does with its slots and runtime globals, and what of it cannot be relocated.
 #pragma once
 
-#include "irrewrite/ir/accesses.h"
 #include "irrewrite/ir/layout.h"
 #include "irrewrite/memory/address_flow.h"
+#include "irrewrite/memory/memory_use.h"
 #include "irrewrite/rules/slot_table/lookup_tables.h"
 #include "irrewrite/rules/slot_table/origins.h"
 
@@ -83,30 +83,38 @@ private:
     if (webs.empty())
       return;
     Addresses &addresses = relocated.emplace_back(function, std::move(webs[0]));
-    // A tracer reports each origin once, so each kind of use needs its own.
-    OriginTracer written(addresses.web, layout, /*tracksOffsets=*/false);
-    OriginTracer copied(addresses.web, layout, /*tracksOffsets=*/false);
-    OriginTracer passedOn(addresses.web, layout, /*tracksOffsets=*/false);
-    OriginTracer watched(addresses.web, layout, /*tracksOffsets=*/false);
-    OriginTracer readLater(addresses.web, layout, /*tracksOffsets=*/false);
+    Tracers tracers(addresses.web, layout);
     for (const WebNode &sink : addresses.web.sinks)
-      for (Use &use : sink.uses()) {
-        Instruction &user = *sink.instruction;
-        using Origin = OriginTracer::Origin;
-        if (isa<LoadInst>(user))
-          addresses.loaded.trace(use, [&](const Origin &origin) { surveyLoad(user, origin); });
-        else
-          (writes.reachesFrom(use)  ? written
-           : isAccessedThrough(use) ? copied
-                                    : passedOn)
-              .trace(use, [&](const Origin &origin) { surveyOtherUse(use, *origin.object); });
-        if (isa<LoadInst>(user) && (user.isVolatile() || user.isAtomic()))
-          watched.trace(use, [&](const Origin &origin) { surveyWatchingLoad(user, *origin.object); });
-        if (isClosed && !isAccessedThrough(use) && reads.reachesFrom(use))
-          readLater.trace(use, [&](const Origin &origin) { surveyLaterRead(user, *origin.object); });
-        if (isa<LoadInst>(user) && !isWord(user.getType()))
-          refusals.push_back({&user, "a load of " + toText(user.getType()) + " is not one word"});
-      }
+      for (Use &address : sink.uses())
+        surveyUse(MemoryUse(address, layout), addresses.loaded, tracers);
+  }
+
+  /// A tracer reports each origin only once, so each sort of use needs its own.
+  struct Tracers {
+    Tracers(const Web &web, const DataLayout &layout) : written(web, layout, /*tracksOffsets=*/false) {}
+
+    OriginTracer written;
+    OriginTracer copied = written, passedOn = written, watched = written, readLater = written;
+  };
+
+  /// Judges `use` once for each symbol that its address can come from.
+  void surveyUse(const MemoryUse &use, OriginTracer &loaded, Tracers &tracers) {
+    using Origin = OriginTracer::Origin;
+    Use &address = *use.use;
+    Instruction &user = use.user();
+    if (use.kind == MemoryUse::Kind::Load) {
+      loaded.trace(address, [&](const Origin &origin) { surveyLoad(user, origin); });
+      if (use.isVolatile || use.isAtomic)
+        tracers.watched.trace(address, [&](const Origin &origin) { surveyWatchingLoad(user, *origin.object); });
+      if (!isWord(use.type))
+        refusals.push_back({&user, "a load of " + toText(use.type) + " is not one word"});
+      return;
+    }
+    OriginTracer &reader = use.isAccess() ? tracers.copied : tracers.passedOn;
+    OriginTracer &tracer = writes.reachesFrom(address) ? tracers.written : reader;
+    tracer.trace(address, [&](const Origin &origin) { surveyOtherUse(use, *origin.object); });
+    if (isClosed && !use.isAccess() && reads.reachesFrom(address))
+      tracers.readLater.trace(address, [&](const Origin &origin) { surveyLaterRead(user, *origin.object); });
   }
 
   bool isWord(Type *type) const {
@@ -161,53 +169,54 @@ private:
     llvm::User *user = use.getUser();
     if (auto *holder = dyn_cast<llvm::GlobalValue>(user))
       return !SymbolUses::onlyNames(*holder) && !tables.isOnlyLookedUp(holder);
-    if (isAccessedThrough(use))
-      return isWrittenThrough(use);
+    MemoryUse::Kind kind = MemoryUse::kindOf(use);
+    if (kind != MemoryUse::Kind::Escape && kind != MemoryUse::Kind::Difference)
+      return MemoryUse::writes(use, kind);
     if (const auto *exit = dyn_cast<llvm::ReturnInst>(user))
       return !exit->getFunction()->hasLocalLinkage();
     const auto *call = dyn_cast<CallBase>(user);
     if (!call)
-      return !isa<llvm::ICmpInst>(user);
-    if (call->isCallee(&use) || isMarker(*call))
+      return true;
+    if (call->isCallee(&use))
       return false;
     unsigned position = use.getOperandNo();
     return !call->isArgOperand(&use) || !call->doesNotCapture(position) ||
            !(call->onlyReadsMemory(position) || call->onlyReadsMemory());
   }
 
-  void surveyOtherUse(const Use &use, Value &object) {
-    Instruction &user = userOf(use);
+  void surveyOtherUse(const MemoryUse &use, Value &object) {
+    Instruction &user = use.user();
     if (symbols.isSlot(&object))
       refusals.push_back({&user, whyNoSlot(use)});
     else if (tables.isLookup(object))
       tables.refuseIfRelocated(object, {&user, whyNoSlot(use)});
-    if (tables.isLookup(object) && writes.reachesFrom(use))
+    if (tables.isLookup(object) && writes.reachesFrom(*use.use))
       for (Value *symbol : tables.symbolsOf(object))
         if (!isReadOnly(*symbol))
           ifLoaded.push_back({symbol, {&user, "a store through a lookup table would not reach the table"}});
     if (!symbols.isRuntime(&object))
       return;
-    if (isWrittenThrough(use))
+    if (use.writes())
       ifLoaded.push_back({&object, {&user, whyNoSlot(use)}});
-    else if (isAccessedThrough(use))
+    else if (use.isAccess())
       refusals.push_back({&user, "a block copy is not a load of one word"});
-    else if (!isReadOnly(object) && writes.reachesFrom(use))
+    else if (!isReadOnly(object) && writes.reachesFrom(*use.use))
       ifLoaded.push_back({&object,
                           {&user, "a runtime global's address escapes to code that may write it, and a store in the "
                                   "callee, or after a return, would not reach the table"}});
-    keepsAddresses |= !(isa<CallBase>(user) && cast<CallBase>(user).isCallee(&use));
+    keepsAddresses |= !(isa<CallBase>(user) && cast<CallBase>(user).isCallee(use.use));
   }
 
   static bool isReadOnly(const Value &symbol) {
     return !isa<GlobalVariable>(symbol) || cast<GlobalVariable>(symbol).isConstant();
   }
 
-  static std::string whyNoSlot(const Use &use) {
-    if (isWrittenThrough(use))
+  static std::string whyNoSlot(const MemoryUse &use) {
+    if (use.writes())
       return "a store would not reach the table";
-    if (isa<llvm::ICmpInst>(use.getUser()))
+    if (use.kind == MemoryUse::Kind::Comparison)
       return "a slot's address is used in a comparison";
-    return "a slot's address escapes to " + inQuotes(userOf(use).getOpcodeName());
+    return "a slot's address escapes to " + inQuotes(use.user().getOpcodeName());
   }
 
   void conclude() {

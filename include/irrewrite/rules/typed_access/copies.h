@@ -56,8 +56,8 @@ private:
   }
 
   static bool isEscape(const Use &use) {
-    const auto *user = dyn_cast<Instruction>(use.getUser());
-    return !user || !(isAccessedThrough(use) || isMarker(*user) || isa<llvm::ICmpInst>(user));
+    MemoryUse::Kind kind = MemoryUse::kindOf(use);
+    return kind == MemoryUse::Kind::Escape || kind == MemoryUse::Kind::Difference;
   }
 
   PlannedObjects &objects;
@@ -68,7 +68,7 @@ private:
 /// A loop in the destination's own elements if that can be done, else in the widest integers that the offsets allow.
 inline Result<BlockPlan> planTypedLoop(ArrayRef<TypedUse> sides, const ObjectTypes &types) {
   const TypedUse &to = sides[0];
-  if (Objection objection = checkDirection(*asBlockOperation(to.user())))
+  if (Objection objection = checkDirection(to.block()))
     return Failure{*objection};
   const DataLayout &layout = to.user().getModule()->getDataLayout();
   Align align(1024);
@@ -83,8 +83,7 @@ inline Result<BlockPlan> planTypedLoop(ArrayRef<TypedUse> sides, const ObjectTyp
     entries.push_back({element, Align(powerOfTwoFactor(allocSize(element, layout)))});
   for (unsigned bytes : {4, 2, 1})
     entries.push_back({IntegerType::get(to.user().getContext(), 8 * bytes), Align(bytes)});
-  Result<BlockPlan> plan =
-      planBlockOperation(*asBlockOperation(to.user()), AccessTypes(entries, layout), align, /*unroll=*/1, layout);
+  Result<BlockPlan> plan = planBlockOperation(to.block(), AccessTypes(entries, layout), align, /*unroll=*/1, layout);
   if (plan)
     plan->comparesPointers = true;
   return plan;
@@ -94,12 +93,11 @@ inline Result<BlockPlan> planTypedLoop(ArrayRef<TypedUse> sides, const ObjectTyp
 inline std::vector<TypedUse> usesInLoop(const TypedUse &side, const BlockPlan &plan, const DataLayout &layout) {
   std::vector<TypedUse> uses;
   auto add = [&](Piece piece, uint64_t stride) {
-    TypedUse &access =
-        uses.emplace_back(TypedUse{side.use, side.writes() ? TypedUse::Kind::Store : TypedUse::Kind::Load, side.fact,
-                                   piece.type, storeSize(piece.type, layout)});
-    access.align = llvm::commonAlignment(side.align, std::gcd(piece.offset, stride));
-    access.fact.constant = static_cast<int64_t>(static_cast<uint64_t>(side.fact.constant) + piece.offset);
-    access.fact.stride = std::gcd(side.fact.stride, stride);
+    MemoryUse part = side.asPiece(piece, layout);
+    part.align = llvm::commonAlignment(part.align, stride);
+    TypedUse &access = uses.emplace_back(part, side.fact);
+    access.fact.add(piece.offset);
+    access.fact.addMultipleOf(stride);
     access.fact.mayWrap |= stride != 0;
   };
   for (Type *repeated : {plan.chunk, plan.grain})

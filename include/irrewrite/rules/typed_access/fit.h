@@ -144,7 +144,7 @@ private:
       offsets.reduce(period);
     if (!offsets.liesBelow(period))
       return tooMany;
-    uint64_t stride = std::max<uint64_t>(offsets.stride(), 1);
+    uint64_t stride = std::max<uint64_t>(offsets.congruence().stride, 1);
     uint64_t highest = offsets.low + offsets.span();
     SmallVector<TypedCase, 0> cases;
     for (uint64_t first = offsets.low; first <= highest; first = cases.back().last + stride) {
@@ -242,14 +242,14 @@ private:
 
   Objection checkCells(const TypedCase &found) const {
     bool isPartial = llvm::any_of(found.cells, [&](const Cell &cell) { return cell.isPartOf(use.size, layout); });
-    if (use.kind == TypedUse::Kind::Atomic) {
+    if (use.isAtomic) {
       if (found.cells.size() != 1 || isPartial)
         return "an atomic is never split, and it does not cover exactly one field";
-      if (!isa<LoadInst, StoreInst>(use.user()) || found.cells[0].type->isVectorTy())
+      if (use.kind == MemoryUse::Kind::Atomic || found.cells[0].type->isVectorTy())
         return "an atomic operation on " + toText(use.type) + " cannot work on a field of " +
                toText(found.cells[0].type);
     }
-    if (isPartial && use.user().isVolatile())
+    if (isPartial && use.isVolatile)
       return "a volatile access covers only part of a field";
     if (isPartial && use.writes() && !object.isPrivate)
       return "a store covers only part of a field, and a read-modify-write would race with other threads";

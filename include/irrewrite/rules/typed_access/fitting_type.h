@@ -2,7 +2,7 @@
 #pragma once
 
 #include "irrewrite/ir/layout.h"
-#include "irrewrite/pattern/gep_chain.h"
+#include "irrewrite/memory/congruence.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
 
@@ -16,10 +16,10 @@ public:
   FittingType(std::optional<uint64_t> size, llvm::LLVMContext &context, const DataLayout &layout)
       : size(size), context(context), layout(layout) {}
 
-  /// An access of `type` at `constant` plus a multiple of `stride`. With a null type, `length` plain bytes.
-  void add(int64_t constant, uint64_t stride, Type *type, uint64_t length) {
-    accesses.push_back({constant, stride, type, length});
-    period = std::gcd(period, stride);
+  /// An access of `type` at the offset `at`. With a null type, `length` plain bytes.
+  void add(Congruence at, Type *type, uint64_t length) {
+    accesses.push_back({at, type, length});
+    period = std::gcd(period, at.stride);
   }
 
   /// For a buffer its element, and otherwise the whole object. Only with `mayPad` can it have padding, which is
@@ -38,8 +38,7 @@ public:
 
 private:
   struct Access {
-    int64_t constant;
-    uint64_t stride;
+    Congruence at;
     Type *type;
     uint64_t length;
   };
@@ -48,7 +47,7 @@ private:
   Type *uniformElement() const {
     Type *type = accesses.empty() ? nullptr : accesses[0].type;
     uint64_t step = type ? allocSize(type, layout) : 0;
-    auto isWhole = [&](const Access &access) { return access.type == type && floorMod(access.constant, step) == 0; };
+    auto isWhole = [&](const Access &access) { return access.type == type && floorMod(access.at.constant, step) == 0; };
     return step && period % step == 0 && llvm::all_of(accesses, isWhole) ? type : nullptr;
   }
 
@@ -58,21 +57,21 @@ private:
       int64_t low = 0;
       int64_t high = 1;
       for (const Access &access : accesses) {
-        low = std::min(low, access.constant);
-        high = std::max(high, access.constant + static_cast<int64_t>(access.length));
+        low = std::min(low, access.at.constant);
+        high = std::max(high, access.at.constant + static_cast<int64_t>(access.length));
       }
       period = static_cast<uint64_t>(high) - static_cast<uint64_t>(low);
     }
     cuts[0] = nullptr;
     for (const Access &access : accesses) {
-      cut(access.constant, nullptr, access.length);
+      cut(access.at.constant, nullptr, access.length);
       if (access.type)
         forEachLeaf({0, access.type}, layout, [&](Piece leaf, ArrayRef<unsigned> /*path*/) {
           uint64_t whole = storeSize(leaf.type, layout);
           uint64_t lane = laneSize(leaf.type, layout);
           for (uint64_t at = 0; at < whole; at += lane ? lane : whole)
-            cut(access.constant + static_cast<int64_t>(leaf.offset + at), lane ? leaf.type->getScalarType() : leaf.type,
-                lane ? lane : whole);
+            cut(access.at.constant + static_cast<int64_t>(leaf.offset + at),
+                lane ? leaf.type->getScalarType() : leaf.type, lane ? lane : whole);
         });
     }
   }

@@ -1,9 +1,9 @@
 // The one type of each object, as the module stands.
 #pragma once
 
-#include "irrewrite/ir/accesses.h"
 #include "irrewrite/ir/call_graph.h"
 #include "irrewrite/ir/type_text.h"
+#include "irrewrite/memory/memory_use.h"
 #include "irrewrite/rules/typed_access/merge_inputs.h"
 #include "irrewrite/rules/typed_access/opencl.h"
 #include "irrewrite/rules/typed_access/options.h"

@@ -50,7 +50,7 @@ public:
   PlannedObject &calleeSide(const TypedUse &call) { return of(*parameterOf(*call.use)); }
 
   /// What `use` would like its address to point to, if anything.
-  Type *wantedBy(const TypedUse &use) { return use.kind == TypedUse::Kind::Call ? calleeSide(use).guessed : use.type; }
+  Type *wantedBy(const TypedUse &use) { return use.isCall ? calleeSide(use).guessed : use.type; }
 
   /// Whether the host learns the type of `object` from metadata.
   bool isHostsBuffer(const PlannedObject &object) const {
@@ -63,7 +63,7 @@ public:
     for (Value *value : values)
       if (ObjectTypes::isObject(*value))
         of(*value).uses.push_back(&use);
-    if (use.kind == TypedUse::Kind::Call && !values.empty() && use.hasKnownObjects())
+    if (use.isCall && !values.empty() && use.hasKnownObjects())
       calleeSide(use).callers.push_back(&use);
   }
 
@@ -84,31 +84,31 @@ public:
       return object.pointee.type;
     FittingType fitting(size, object.value->getContext(), layout);
     // An atomic needs its field whole and of its type. A load or a private store can do with a part.
-    auto isAtomic = [](const TypedUse *use) { return use->kind == TypedUse::Kind::Atomic; };
+    auto isAtomic = [](const TypedUse *use) { return use->isAtomic; };
     auto uses = llvm::to_vector(llvm::make_filter_range(object.uses, isAtomic));
     bool hasAtomic = !uses.empty();
     llvm::copy_if(object.uses, std::back_inserter(uses), std::not_fn(isAtomic));
     for (const TypedUse *use : uses) {
       Type *type = wantedBy(*use);
-      if (use->kind == TypedUse::Kind::Marker || (type && checkSplittable(type, layout)))
+      if (use->kind == MemoryUse::Kind::Marker || (type && checkSplittable(type, layout)))
         continue;
       OffsetSet at = UseOffsets(*use, {}, object.align, layout).byRanges();
       uint64_t length = use->size || !type ? use->size : storeSize(type, layout);
       if (use->isLoop()) {
-        length = loopUnit(*asBlockOperation(use->user()), layout);
+        length = loopUnit(use->block(), layout);
         at.addStep(length);
       }
-      if (use->kind == TypedUse::Kind::Call && type && !Wanted{type, calleeSide(*use).reach}.staysIn(type, layout))
+      if (use->isCall && type && !Wanted{type, calleeSide(*use).reach}.staysIn(type, layout))
         at.addStep(allocSize(type, layout));
-      if (use->type && !types.missingName(*object.value).empty() && use->kind != TypedUse::Kind::Atomic)
+      if (use->type && !types.missingName(*object.value).empty() && !use->isAtomic)
         type = naturallyAligned(type, use->align);
       // An access whose stride cuts through the atomic's field has no better choice, even if it is refused for that.
-      bool cutsAtomic = hasAtomic && at.stride() % std::max<uint64_t>(uses[0]->size, 1) != 0;
+      bool cutsAtomic = hasAtomic && at.congruence().stride % std::max<uint64_t>(uses[0]->size, 1) != 0;
       bool canBePartial = object.hasWholeFields && (!use->writes() || object.isPrivate);
       bool mayBePartial = use->isAccess() && !isAtomic(use) && (canBePartial || cutsAtomic);
       bool yieldsToAtomics = hasAtomic && mayBePartial && !(type && type->isPtrOrPtrVectorTy());
       if (!yieldsToAtomics)
-        fitting.add(at.low, at.stride(), type, length);
+        fitting.add(at.congruence(), type, length);
     }
     // An initialiser has no bytes for padding, and code that we do not see may read them.
     const auto *global = dyn_cast<GlobalVariable>(object.value);

@@ -25,12 +25,12 @@ struct OffsetSet {
 
   bool isConstant() const { return steps.empty(); }
 
-  /// The greatest common divisor of the strides; 0 for a constant.
-  uint64_t stride() const {
-    uint64_t common = 0;
+  /// The same offsets without their bounds.
+  Congruence congruence() const {
+    Congruence all{low};
     for (const Step &step : steps)
-      common = std::gcd(common, step.stride);
-    return common;
+      all.addMultipleOf(step.stride);
+    return all;
   }
 
   uint64_t span() const {
@@ -56,22 +56,25 @@ struct OffsetSet {
     low = static_cast<int64_t>(floorMod(low, size));
     if (liesBelow(size))
       return;
-    uint64_t common = std::gcd(stride(), size);
-    *this = {static_cast<int64_t>(low % common), {{common, size - common}}};
+    Congruence inElement = congruence().within(size);
+    *this = {inElement.constant, {{inElement.stride, size - inElement.stride}}};
   }
 
-  /// Keeps the offsets from 0 to `last`.
-  void clamp(uint64_t last) {
-    if (isConstant() || liesBelow(last + 1))
+  /// Keeps the offsets at which an access of `accessed` bytes lies inside an object of `size` bytes.
+  void keepInside(uint64_t size, uint64_t accessed) {
+    if (isConstant())
       return;
-    bool isBounded = span() != unbounded;
-    uint64_t common = stride();
-    uint64_t first = isBounded && low >= 0 ? low : floorMod(low, common);
-    if (isBounded)
+    Congruence all = congruence();
+    auto [first, last] = all.inObject(size, accessed);
+    if (liesBelow(last + 1))
+      return;
+    if (span() != unbounded) {
+      first = low >= 0 ? low : first;
       last = std::min(last, static_cast<uint64_t>(low) + span());
+    }
     *this = {static_cast<int64_t>(first)};
     if (last > first)
-      addStep(common, last - first);
+      addStep(all.stride, last - first);
   }
 
   /// Keeps the offsets that are multiples of `align`.
@@ -123,9 +126,9 @@ inline void addTerm(OffsetSet &offsets, const LinearOffset::Term &term, const Li
 }
 
 /// What the strides alone say.
-inline OffsetSet offsetsOf(const AddressFact &fact) {
-  OffsetSet offsets{fact.constant};
-  offsets.addStep(fact.stride);
+inline OffsetSet offsetsOf(Congruence known) {
+  OffsetSet offsets{known.constant};
+  offsets.addStep(known.stride);
   return offsets;
 }
 

@@ -19,7 +19,7 @@ public:
     object.reach = reachOf(object);
     auto isLegal = [](const TypedUse *use) { return use->isLegal; };
     auto isLegalBelow = [&](const TypedUse *use) {
-      const PlannedObject *next = use->kind == TypedUse::Kind::Call ? &objects.calleeSide(*use) : nullptr;
+      const PlannedObject *next = use->isCall ? &objects.calleeSide(*use) : nullptr;
       return use->isLegal && (!next || !next->isGuessed || next->legalType || !next->pointee.type);
     };
     if (llvm::all_of(object.uses, isLegalBelow) && llvm::all_of(object.callers, isLegal))
@@ -88,7 +88,7 @@ private:
       return copied;
     uint64_t reach = 0;
     for (const TypedUse *use : parameter.uses) {
-      std::optional<uint64_t> size = use->kind == TypedUse::Kind::Call ? objects.calleeSide(*use).reach : use->size;
+      std::optional<uint64_t> size = use->isCall ? objects.calleeSide(*use).reach : use->size;
       if (!size || use->isLoop() || use->fact.stride || use->fact.constant < 0)
         return std::nullopt;
       reach = std::max(reach, use->fact.constant + *size);

@@ -92,9 +92,9 @@ private:
 
   bool needsFit(const TypedUse &use) {
     if (!use.isLegal)
-      return use.kind != TypedUse::Kind::Marker && !use.comparesOffsets;
+      return use.kind != MemoryUse::Kind::Marker && !use.comparesOffsets;
     // A callee that gets new paths indexes what it is passed as a buffer, so even a legal call must have room for that.
-    if (use.kind != TypedUse::Kind::Call || !use.hasKnownObjects())
+    if (!use.isCall || !use.hasKnownObjects())
       return false;
     const PlannedObject &parameter = objects.calleeSide(use);
     return parameter.isGuessed && parameter.pointee.type != parameter.legalType;
@@ -102,12 +102,12 @@ private:
 
   void fit(TypedUse &use) {
     Wanted wanted;
-    if (use.kind == TypedUse::Kind::Call && objects.calleeSide(use).pointee.type)
+    if (use.isCall && objects.calleeSide(use).pointee.type)
       wanted = {objects.calleeSide(use).pointee.type, objects.calleeSide(use).reach};
     for (Value *value : use.fact.objects) {
       PlannedObject &object = objects.of(*value);
       auto cases = UseFitter(use, object, layout, wanted).fit(options.trustFields);
-      if (!cases && use.kind == TypedUse::Kind::Call)
+      if (!cases && use.isCall)
         inlineOrRetype(use, object, cases.error());
       else if (!cases)
         noteMisfit(use, object, cases.error(),
@@ -132,7 +132,7 @@ private:
       reason = "pointers to different types are merged, and the result is used as an address";
     else if (!llvm::all_of(use.cases, canMerge))
       reason = "pointers outside storage buffers and workgroup memory are merged, and the result is used as an address";
-    if (reason && use.kind == TypedUse::Kind::Call)
+    if (reason && use.isCall)
       inlineOrRefuse(use, reason);
     else if (reason)
       use.objection = reason;
@@ -143,12 +143,12 @@ private:
     Result<BlockPlan> plan = planTypedLoop(sides, types);
     if (!plan || llvm::any_of(sides, [](const TypedUse &side) { return side.objection.has_value(); }))
       return;
-    bool comparesPointers = mayOverlap(*asBlockOperation(sides[0].user())) &&
+    bool comparesPointers = mayOverlap(sides[0].block()) &&
                             (sides[0].fact.objects.size() != 1 || sides[0].fact.objects != sides[1].fact.objects);
     for (TypedUse &side : sides) {
       std::vector<TypedUse> uses = usesInLoop(side, *plan, layout);
       if (comparesPointers)
-        uses.push_back({side.use, TypedUse::Kind::Escape, side.fact});
+        uses.emplace_back(side.asEscape(), side.fact);
       for (TypedUse &use : uses) {
         fit(use);
         side.objection = side.objection ? side.objection : use.objection;
@@ -158,7 +158,7 @@ private:
 
   static Objection checkObjects(const TypedUse &use, const FunctionAddresses &addresses) {
     ArrayRef<Value *> values = use.fact.objects;
-    if (use.kind == TypedUse::Kind::Marker)
+    if (use.kind == MemoryUse::Kind::Marker)
       return std::nullopt;
     if (!use.hasKnownObjects())
       return "an address has no known object";
@@ -166,12 +166,13 @@ private:
       return "a pointer into an alloca is merged with one into another object";
     if (llvm::any_of(values, [&](Value *value) { return addresses.outlived.count(value); }))
       return "a phi carries an address out of the code that its alloca or resource pointer dominates";
-    if (llvm::any_of(values, [](Value *value) { return value->isSwiftError(); }))
-      return "a swifterror address can only be loaded from and stored to as it is";
+    for (const Value *value : values)
+      if (Objection objection = checkAddressCanChange(*value))
+        return objection;
     if (values.size() > AddressFact::maxObjects)
       return "pointers into more than " + std::to_string(AddressFact::maxObjects) + " objects are merged";
-    if (isa<llvm::AnyMemIntrinsic>(use.user()) && !use.isBlock())
-      return "an atomic is never split, and this block operation is atomic in each element";
+    if (Objection objection = use.checkExpandable())
+      return objection;
     if (isa<llvm::GetElementPtrInst>(use.user()) || !hasRoomBefore(*use.use))
       return "an address goes through a vector of pointers, a scalable type or an exception pad";
     return std::nullopt;

@@ -110,7 +110,7 @@ private:
     if (!uses[0].isLoop())
       return;
     if (Result<BlockPlan> loop = planTypedLoop(uses, planner.types))
-      preparation.loops.emplace_back(asBlockOperation(user), std::move(*loop));
+      preparation.loops.emplace_back(&uses[0].block(), std::move(*loop));
     else
       refusals.push_back({&user, loop.error()});
   }
@@ -136,10 +136,10 @@ inline Held heldByRefusals(ArrayRef<FunctionWork> works, const TypePlanner &plan
   };
   for (const FunctionWork &work : works)
     for (const TypedUse &use : work.rewrite.addresses->uses) {
-      if (use.kind == TypedUse::Kind::Call)
+      if (use.isCall)
         join(use.user(), parameterOf(*use.use));
       for (Value *object : use.fact.objects)
-        if (use.kind == TypedUse::Kind::Call || !use.isLegal || planner.retyped.count(object))
+        if (use.isCall || !use.isLegal || planner.retyped.count(object))
           join(use.user(), object);
     }
   Held held;

@@ -1,6 +1,7 @@
 // The representation of typed-access: addresses are offsets, and each use gets its own path of indices.
 #pragma once
 
+#include "irrewrite/memory/storage.h"
 #include "irrewrite/rules/typed_access/object_numbers.h"
 #include "irrewrite/rules/typed_access/typed_gep.h"
 #include "irrewrite/rules/typed_access/uses.h"
@@ -14,24 +15,20 @@ public:
       : CellStorage(rewriter), one(one), pointee(pointee), access(access), size(size) {}
 
 private:
-  Value *load(const LinearOffset &at, const Cell &cell) override {
-    return accessTo(at, cell).load(cell.type, rewriter);
-  }
+  Value *load(const LinearOffset &at, const Cell &cell) override { return reach(at, cell).load(cell.type, rewriter); }
   void store(const LinearOffset &at, const Cell &cell, Value *value) override {
-    accessTo(at, cell).store(value, rewriter);
+    reach(at, cell).store(value, rewriter);
   }
   bool holdsPoison() const override { return false; }
   Value *offsetInCell(const LinearOffset & /*at*/, const Cell & /*cell*/) override {
     return inUnits(last.rest, 1, builder);
   }
 
-  Access accessTo(const LinearOffset &at, const Cell &cell) {
+  Access reach(const LinearOffset &at, const Cell &cell) {
     const Route &route = one.routes[cell.number];
     if (std::exchange(lastCell, &cell) != &cell)
       last = typedAddress({one.object, pointee, route.path, at, std::max<int64_t>(cell.begin, 0)}, rewriter);
-    Access moved = access.at(last.address, route.align);
-    moved.isWider = cell.isPartOf(size, layout);
-    return moved;
+    return accessTo(cell, last.address, route.align, access, size);
   }
 
   const TypedCase &one;
@@ -42,13 +39,13 @@ private:
   TypedAddress last{};
 };
 
-class TypedPaths final : public Offsets {
+class TypedPaths final : public Storage {
 public:
   /// Sinks in `untouched` stay as they are.
   TypedPaths(FunctionAddresses &addresses, const ObjectTypes &types, ObjectNumbers &numbers,
              const llvm::DenseSet<const Instruction *> &untouched, Rewriter &rewriter)
-      : Offsets(*addresses.facts), addresses(addresses), types(types), numbers(numbers), untouched(untouched),
-        rewriter(rewriter), builder(rewriter.builder()) {}
+      : Storage(*addresses.facts, Align(), rewriter.builder().getInt32Ty()), addresses(addresses), types(types),
+        numbers(numbers), untouched(untouched), rewriter(rewriter), builder(rewriter.builder()) {}
 
   /// An element's index is computed once, where its GEP stood, for all addresses that are derived from it.
   LinearOffset step(Instruction &member, ArrayRef<LinearOffset> operands, Rewriter & /*rewriter*/) override {
@@ -79,23 +76,27 @@ private:
   SinkOutcome rewriteSink(Instruction &user, ArrayRef<TypedUse> uses, ArrayRef<LinearOffset> offsets) {
     if (untouched.count(&user) || llvm::all_of(uses, [](const TypedUse &use) { return use.isLegal; }))
       return SinkOutcome::keep();
-    if (uses[0].kind == TypedUse::Kind::Marker)
+    if (uses[0].isBlock() && uses[0].size == 0)
       return SinkOutcome::erase();
-    if (uses[0].comparesOffsets)
-      return SinkOutcome::replaceWith(compare(cast<llvm::ICmpInst>(user), offsets[0], offsets[1], builder));
-    if (llvm::MemIntrinsic *block = asBlockOperation(user))
-      return splitBlock(*block, uses, offsets);
-    Value *loaded = nullptr;
-    const TypedUse *split = nullptr;
-    for (size_t i = 0; i < uses.size(); ++i) {
-      if (uses[i].isLegal)
-        continue;
-      if (isOneAddress(uses[i]))
-        rewriter.setOperand(*uses[i].use, addressOf(uses[i], offsets[i]));
-      else
-        loaded = splitAccess(*(split = &uses[i]), offsets[i]);
+    if (uses[0].kind == MemoryUse::Kind::Marker || uses[0].comparesOffsets || uses[0].isBlock()) {
+      SmallVector<Span, 2> spans;
+      for (auto [use, offset] : llvm::zip(uses, offsets))
+        spans.push_back(spanOf(use, offset));
+      return lower(spans, rewriter);
     }
-    return split ? SinkOutcome::replaceWith(loaded) : SinkOutcome::keep();
+
+    SinkOutcome outcome = SinkOutcome::keep();
+    for (auto [use, offset] : llvm::zip(uses, offsets)) {
+      if (use.isLegal)
+        continue;
+      if (isOneAddress(use))
+        rewriter.setOperand(*use.use, addressOf(use, offset));
+      else if (llvm::all_of(use.cases, [](const TypedCase &one) { return one.isExact; }))
+        outcome = SinkOutcome::replaceWith(repeatInEachCase(use, offset));
+      else
+        outcome = lower(spanOf(use, offset), rewriter);
+    }
+    return outcome;
   }
 
   /// An access with several cases gets a branch for each, since Vulkan has few places for a select of pointers.
@@ -130,7 +131,7 @@ private:
       isThis = builder.CreateICmpEQ(inUnits(rest, 1, builder), builder.getIntN(offset.bits, one.first));
     } else {
       rest.add(0 - one.first);
-      uint64_t unit = std::max<uint64_t>(std::gcd(rest.commonStride(), magnitude(rest.constant)), 1);
+      uint64_t unit = std::max<uint64_t>(Congruence::ofStrides(rest).divisor(), 1);
       Value *index = inUnits(rest, unit, builder);
       Value *most = builder.getIntN(offset.bits, (one.last - one.first) / unit);
       isThis = builder.CreateICmpULE(index, most);
@@ -181,12 +182,43 @@ private:
                            [&](size_t i) { return access(use.cases[i], offsets[i]); });
   }
 
-  void read(const TypedUse &use, const TypedCase &one, const LinearOffset &at, const Access &access, Pieces &bytes) {
-    TypedCells(one, types.of(*one.object), access, use.size, rewriter).read(at, one.cells, use.size, bytes);
+  /// The access has its field's own type in every case, so each branch gets a copy of it.
+  Value *repeatInEachCase(const TypedUse &use, const LinearOffset &offset) {
+    Type *result = use.kind == MemoryUse::Kind::Store ? nullptr : use.user().getType();
+    return inEachCase(use, offset, result, [&](const TypedCase &one, const LinearOffset &at) {
+      Instruction *copy = use.user().clone();
+      copy->setOperand(use.use->getOperandNo(), pathOf(use, one, at));
+      return builder.Insert(copy);
+    });
   }
 
-  void write(const TypedUse &use, const LinearOffset &offset, const Access &access, Pieces &bytes) {
-    inEachCase(use, offset, nullptr, [&](const TypedCase &one, const LinearOffset &at) {
+  static const TypedUse &typedUseOf(const Span &span) { return static_cast<const TypedUse &>(span.use); }
+
+  void read(const Span &span, Pieces &bytes) override {
+    const TypedUse &use = typedUseOf(span);
+    Access access(*use.use);
+    auto readCase = [&](const TypedCase &one, const LinearOffset &at, Pieces &into) {
+      TypedCells(one, types.of(*one.object), access, use.size, rewriter).read(at, one.cells, use.size, into);
+    };
+    if (use.cases.size() == 1) {
+      readCase(use.cases[0], select(use, use.cases[0], span.offset).first, bytes);
+    } else {
+      // The branches end in one phi, so the bytes pass through one value.
+      Type *type = use.type ? use.type : wordsFor(use.size);
+      bytes.putLoaded(0, inEachCase(use, span.offset, type, [&](const TypedCase &one, const LinearOffset &at) {
+                        Pieces own(rewriter);
+                        readCase(one, at, own);
+                        return own.get({0, type});
+                      }));
+    }
+    if (mayBeCopied(use))
+      loads.try_emplace(&use.user(), std::make_unique<Pieces>(bytes));
+  }
+
+  void write(const Span &span, Pieces &bytes) override {
+    const TypedUse &use = typedUseOf(span);
+    Access access(*use.use);
+    inEachCase(use, span.offset, nullptr, [&](const TypedCase &one, const LinearOffset &at) {
       // What one branch computes, the next cannot use.
       std::optional<Pieces> copy;
       TypedCells(one, types.of(*one.object), access, use.size, rewriter)
@@ -195,59 +227,29 @@ private:
     });
   }
 
-  /// Puts the bytes that `use` reads. With several cases, they pass through one value of `type`.
-  void read(const TypedUse &use, const LinearOffset &offset, const Access &access, Type *type, Pieces &bytes) {
-    if (use.cases.size() == 1)
-      return read(use, use.cases[0], select(use, use.cases[0], offset).first, access, bytes);
-    bytes.putLoaded(0, inEachCase(use, offset, type, [&](const TypedCase &one, const LinearOffset &at) {
-                      Pieces own(rewriter);
-                      read(use, one, at, access, own);
-                      return own.get({0, type});
-                    }));
+  Type *wordsFor(uint64_t size) const {
+    uint64_t word = std::gcd<uint64_t>(size, 4);
+    return ArrayType::get(builder.getIntNTy(8 * word), size / word);
   }
 
-  Value *splitAccess(const TypedUse &use, const LinearOffset &offset) {
-    Instruction &user = use.user();
-    if (llvm::all_of(use.cases, [](const TypedCase &one) { return one.isExact; }))
-      return inEachCase(use, offset, isa<StoreInst>(user) ? nullptr : user.getType(),
-                        [&](const TypedCase &one, const LinearOffset &at) {
-                          Instruction *copy = user.clone();
-                          copy->setOperand(use.use->getOperandNo(), pathOf(use, one, at));
-                          return builder.Insert(copy);
-                        });
-    Access access(user);
-    if (isa<LoadInst>(user)) {
-      Pieces bytes(rewriter);
-      read(use, offset, access, use.type, bytes);
-      if (llvm::any_of(user.users(), [](const llvm::User *next) { return isa<StoreInst, llvm::BitCastInst>(next); }) &&
-          !hasSpareBits(use.type, facts.layout))
-        loads.try_emplace(&user, std::make_unique<Pieces>(bytes));
-      return bytes.get({0, use.type});
-    }
-    // A copy goes from field to field, with no wide value between.
-    Value *stored = user.getOperand(0);
-    auto loaded = loads.find(isa<llvm::BitCastInst>(stored) ? cast<Instruction>(stored)->getOperand(0) : stored);
-    Pieces bytes = loaded == loads.end() ? Pieces(rewriter) : *loaded->second;
+  bool mayBeCopied(const TypedUse &use) const {
+    auto mayCopy = [](const llvm::User *next) { return isa<StoreInst, llvm::BitCastInst>(next); };
+    return use.kind == MemoryUse::Kind::Load && llvm::any_of(use.user().users(), mayCopy) &&
+           !hasSpareBits(use.type, facts.layout);
+  }
+
+  /// A value that was loaded field by field is stored from those fields, with no wide value in between:
+  ///
+  ///   %both = load i64, ptr %pair             %x = load i32, ...    %y = load i32, ...
+  ///   store i64 %both, ptr %other      =>     store i32 %x, ...     store i32 %y, ...
+  Pieces bytesOf(Value &stored, Rewriter & /*rewriter*/) override {
+    auto loaded = loads.find(isa<llvm::BitCastInst>(stored) ? cast<Instruction>(stored).getOperand(0) : &stored);
     if (loaded == loads.end())
-      bytes.put(0, stored);
-    else if (loaded->first->hasOneUse() && stored->hasOneUse())
+      return Storage::bytesOf(stored, rewriter);
+    Pieces bytes = *loaded->second;
+    if (loaded->first->hasOneUse() && stored.hasOneUse())
       loads.erase(loaded);
-    write(use, offset, access, bytes);
-    return nullptr;
-  }
-
-  SinkOutcome splitBlock(llvm::MemIntrinsic &block, ArrayRef<TypedUse> uses, ArrayRef<LinearOffset> offsets) {
-    uint64_t length = uses[0].size;
-    if (length == 0)
-      return SinkOutcome::erase();
-    Pieces bytes(rewriter);
-    Type *word = builder.getIntNTy(8 * std::gcd<uint64_t>(length, 4));
-    if (isa<llvm::MemSetInst>(block))
-      fillBytes(block.getArgOperand(1), evenCover(length, builder.getInt32Ty(), facts.layout), bytes, rewriter);
-    else
-      read(uses[1], offsets[1], Access(block, 1), ArrayType::get(word, length / storeSize(word, facts.layout)), bytes);
-    write(uses[0], offsets[0], Access(block, 0), bytes);
-    return SinkOutcome::erase();
+    return bytes;
   }
 
   /// An offset as an element and the bytes within it, which the cases of one use in one object share.

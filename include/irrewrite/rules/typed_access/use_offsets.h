@@ -78,9 +78,8 @@ private:
     if (!object.type || object.isSequence() || !use.isAccess())
       return offsets;
     // An access lies inside its object. An address that is only computed may not, so it keeps its whole offset.
-    uint64_t size = allocSize(object.type, layout);
     OffsetSet inside = offsets;
-    inside.clamp(size - std::min(size, use.size));
+    inside.keepInside(allocSize(object.type, layout), use.size);
     return mayMeanNeighbour(inside) ? offsets : inside;
   }
 
@@ -89,7 +88,7 @@ private:
     if (!object.type || !object.isSequence())
       return !object.type;
     uint64_t size = object.isBuffer ? allocSize(object.type, layout) : elementStride(object.type, layout);
-    return size && offsets.stride() % size == 0;
+    return size && offsets.congruence().stride % size == 0;
   }
 
   /// A resource's element has neighbours, and a global that is defined elsewhere may go on past its declared type.

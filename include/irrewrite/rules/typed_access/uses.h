@@ -26,32 +26,25 @@ struct TypedCase {
   SmallVector<uint64_t, 0> padding = {}; ///< The bytes of a block operation that lie in no cell.
 };
 
-struct TypedUse {
-  enum class Kind { Load, Store, Atomic, BlockRead, BlockWrite, Call, Escape, Marker };
+struct TypedUse : MemoryUse {
+  TypedUse(const MemoryUse &use, AddressFact fact)
+      : MemoryUse(use), isCall(use.kind == Kind::Escape && parameterOf(*use.use)), fact(std::move(fact)) {}
 
-  Use *use;
-  Kind kind;
-  AddressFact fact;
-  Type *type = nullptr; ///< Of a load, a store or an atomic.
-  uint64_t size = 0;
-  Align align = {};
+  bool isCall; ///< It is passed to a function that this module defines.
+  bool isLegal = false;
   bool comparesOffsets = false; ///< It is compared with another address in its one object.
+  AddressFact fact;
   /// Of its web, from which its offsets can be bounded. Null for an access that a loop has yet to make.
   const AddressFacts *facts = nullptr;
 
-  bool isLegal = false;
-  SmallVector<TypedCase, 0> cases = {};
-  Objection objection = {};
+  SmallVector<TypedCase, 0> cases;
+  Objection objection;
 
-  Instruction &user() const { return userOf(*use); }
-  bool isBlock() const { return kind == Kind::BlockRead || kind == Kind::BlockWrite; }
-  bool isAccess() const { return type || isBlock(); }
   bool hasKnownObjects() const {
     return llvm::all_of(fact.objects, [](const Value *value) { return ObjectTypes::isObject(*value); });
   }
-  bool writes() const { return kind == Kind::Store || kind == Kind::BlockWrite; }
   /// It has to become a loop of plain accesses first.
-  bool isLoop() const { return isBlock() && size > maxUnrolledBytes; }
+  bool isLoop() const { return isBlock() && (!hasSize || size > maxUnrolledBytes); }
 
   static constexpr uint64_t maxUnrolledBytes = 256;
 };
@@ -84,9 +77,9 @@ public:
     for (const WebNode &sink : web.sinks) {
       firstUses.push_back(uses.size());
       for (Use &use : sink.uses())
-        uses.push_back(describe(use));
+        uses.emplace_back(MemoryUse(use, layout), facts->of(*use)).facts = &*facts;
       llvm::MutableArrayRef<TypedUse> own = usesOf(sink);
-      if (isa<llvm::ICmpInst>(sink.instruction) && own.size() == 2 && own[0].fact.objects.size() == 1 &&
+      if (own[0].kind == MemoryUse::Kind::Comparison && own.size() == 2 && own[0].fact.objects.size() == 1 &&
           own[0].fact.objects == own[1].fact.objects)
         own[0].comparesOffsets = own[1].comparesOffsets = true;
     }
@@ -154,28 +147,6 @@ private:
           outlived.insert(made);
       }
     }
-  }
-
-  TypedUse describe(Use &use) const {
-    using Kind = TypedUse::Kind;
-    Instruction &user = userOf(use);
-    TypedUse typed{&use, Kind::Escape, facts->of(*use)};
-    typed.facts = &*facts;
-    if (const llvm::MemIntrinsic *block = asBlockOperation(user); block && isAccessedThrough(use)) {
-      typed.kind = use.getOperandNo() == 0 ? Kind::BlockWrite : Kind::BlockRead;
-      typed.size = constantLength(*block).value_or(~0ULL);
-      typed.align = block->getParamAlign(use.getOperandNo()).valueOrOne();
-    } else if (isAccessedThrough(use) && !isa<CallBase>(user)) {
-      typed.kind = user.isAtomic() ? Kind::Atomic : isa<LoadInst>(user) ? Kind::Load : Kind::Store;
-      typed.type = accessedType(user);
-      typed.size = checkSplittable(typed.type, layout) ? 0 : storeSize(typed.type, layout);
-      typed.align = accessAlign(user);
-    } else if (parameterOf(use)) {
-      typed.kind = Kind::Call;
-    } else if (isMarker(user)) {
-      typed.kind = Kind::Marker;
-    }
-    return typed;
   }
 
   const DataLayout &layout;

@@ -7,6 +7,7 @@
 
 #include "irrewrite/strategy/detail/budget.h"
 #include "irrewrite/strategy/detail/session.h"
+#include "irrewrite/strategy/detail/type_dispatch.h"
 #include "irrewrite/strategy/detail/worklist.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -18,16 +19,20 @@ namespace irrewrite {
 class Sweeper final : Session::Listener {
 public:
   Sweeper(const RuleSet::Stage &stage, Session &session)
-      : stage(stage), session(session), journal(session.driver.journal) {
-    for (unsigned rank = 0; rank < stage.rules.size(); ++rank)
-      functionRules += ruleAt(rank).rule->scope() == Scope::Function;
-    if (!session.context.options().explain)
-      return;
-    // A near miss is what the tree is built to pass over.
-    dispatch = &byOpcodeAlone.emplace();
-    for (unsigned rank = 0; rank < stage.rules.size(); ++rank)
-      for (const Trigger &trigger : ruleAt(rank).rule->triggers())
-        byOpcodeAlone->add(rank, {trigger.opcode});
+      : stage(stage), session(session), journal(session.driver.journal), byType(session.context) {
+    // A near miss is what the decision tree is built to pass over, so `explain` needs one that asks for opcodes alone.
+    if (session.context.options().explain)
+      dispatch = &byOpcodeAlone.emplace();
+    for (unsigned rank = 0; rank < stage.rules.size(); ++rank) {
+      const Rule &rule = *ruleAt(rank).rule;
+      if (rule.scope() == Scope::Module)
+        continue;
+      functionRules += rule.scope() == Scope::Function;
+      byType.add(rank, rule);
+      if (byOpcodeAlone)
+        for (const Trigger &trigger : rule.triggers())
+          byOpcodeAlone->add(rank, {trigger.opcode});
+    }
   }
 
   /// Returns whether `target` changed, and adds the refusals that hold to `all`.
@@ -109,7 +114,7 @@ private:
     hasWaiting = false;
     ++sweeps;
     for (Argument &argument : function->args())
-      for (unsigned rank : ranksFor(argument.getType()))
+      for (unsigned rank : byType.rulesFor(argument.getType()))
         if (ruleAt(rank).rule->scope() == Scope::Function)
           collect(rank, argument);
     uint64_t count = 0;
@@ -144,7 +149,7 @@ private:
   bool findOffers(const Instruction &instruction) {
     offered.clear();
     dispatch->collect(instruction, offered);
-    if (ArrayRef<unsigned> ranks = ranksFor(instruction.getType()); !ranks.empty())
+    if (ArrayRef<unsigned> ranks = byType.rulesFor(instruction.getType()); !ranks.empty())
       llvm::append_range(offered, ranks);
     return !offered.empty();
   }
@@ -240,34 +245,12 @@ private:
 
   const NamedRule &ruleAt(unsigned rank) const { return session.set.rules()[stage.rules[rank]]; }
 
-  /// The rules that `type` triggers. A direct-mapped cache keeps this to one predictable branch.
-  ArrayRef<unsigned> ranksFor(Type *type) {
-    CachedType &slot = recentTypes[(reinterpret_cast<uintptr_t>(type) / 8) % recentTypes.size()];
-    if (LLVM_UNLIKELY(slot.type != type))
-      slot = {type, findRanksFor(*type)};
-    return slot.ranks;
-  }
-
-  LLVM_ATTRIBUTE_NOINLINE ArrayRef<unsigned> findRanksFor(Type &type) {
-    auto [entry, isNew] = ranksByType.try_emplace(&type);
-    for (unsigned rank = 0; isNew && rank < stage.rules.size(); ++rank)
-      if (ruleAt(rank).rule->triggersOnType(type, session.context))
-        entry->second.push_back(rank);
-    return entry->second;
-  }
-
-  struct CachedType {
-    Type *type = nullptr;
-    ArrayRef<unsigned> ranks;
-  };
-
   const RuleSet::Stage &stage;
   Session &session;
   Journal &journal;
   const Dispatch *dispatch = &stage.dispatch;
   std::optional<Dispatch> byOpcodeAlone;
-  std::array<CachedType, 512> recentTypes;
-  DenseMap<Type *, std::vector<unsigned>> ranksByType;
+  TypeDispatch byType;
 
   Function *function = nullptr;
   std::map<unsigned, std::vector<Value *>> seedsByRank;
