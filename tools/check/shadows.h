@@ -43,30 +43,12 @@ private:
         more.emplace_back(general->operands[i].slot, special->operands[isSwapped && i < 2 ? 1 - i : i].slot);
       return covers(more, mapping);
     };
-    if (std::optional<llvm::CmpInst::Predicate> predicate = general->operation.predicate)
-      return (special->operation.predicate == predicate && coversOperands(false)) ||
-             (special->operation.predicate == llvm::CmpInst::getSwappedPredicate(*predicate) && coversOperands(true));
-    if (!commutes(*special))
-      return coversOperands(false);
+    auto [asWritten, swapped] =
+        ordersThatMatch(general->operation, general->operands.size(), special->operation.predicate);
     // `@llvm.umax(0, ...)` names one operand, so the matcher tries it in one order. The later line matches in both.
-    if (!commutes(*general))
+    if (!general->operation.predicate && !swapped && matchesSwapped(special->operation, special->operands.size()))
       return coversOperands(false) && coversOperands(true);
-    return coversOperands(false) || coversOperands(true);
-  }
-
-  /// Whether the matcher tries the first two operands of `line` in both orders. It asks the instruction, and LLVM
-  /// tells which intrinsics commute only for a call, so this makes one.
-  bool commutes(const Line &line) const {
-    if (line.operands.size() < 2)
-      return false;
-    if (!line.operation.intrinsic)
-      return Instruction::isCommutative(line.operation.opcode);
-    Module scratch("", module.getContext());
-    Function *callee =
-        Function::Create(llvm::FunctionType::get(Type::getVoidTy(module.getContext()), /*isVarArg=*/false),
-                         Function::ExternalLinkage, llvm::Intrinsic::getBaseName(line.operation.intrinsic), scratch);
-    llvm::unique_value call(llvm::CallInst::Create(callee));
-    return cast<Instruction>(*call).isCommutative();
+    return (asWritten && coversOperands(false)) || (swapped && coversOperands(true));
   }
 
   bool coversLeaf(SlotId wide, SlotId narrow) const {

@@ -9,7 +9,7 @@
 
 #include <irrewrite/language/evaluator.h>
 #include <irrewrite/language/typing.h>
-#include <irrewrite/rewrite/emit.h>
+#include <irrewrite/language/well_typed.h>
 
 namespace irrewrite::tools {
 
@@ -240,7 +240,7 @@ private:
       if (!result || llvm::is_contained(operands, nullptr) || line.hasRest || line.operation.opcode == 0)
         continue;
       if (isMatch ? !takesAnyTypes[i] && !canBeInIR(line.operation, operands, result)
-                  : !isWellTyped(line.operation, operands, result, module))
+                  : !language::isWellTyped(line.operation, operands, result, module))
         return Obstacle{stage, i};
     }
     return std::nullopt;
@@ -251,11 +251,11 @@ private:
     unsigned opcode = operation.opcode;
     if (Instruction::isCast(opcode))
       return llvm::CastInst::castIsValid(static_cast<Instruction::CastOps>(opcode), operands[0], result);
-    if (opcode == Instruction::Load || opcode == Instruction::Store || opcode == Instruction::AtomicRMW)
+    if (isAccessOpcode(opcode))
       return operands[opcode == Instruction::Store ? 1 : 0]->isPointerTy();
     if ((operation.flags & Flag::Fast) && !isFloatOpcode(opcode) && result->getScalarType()->isIntOrPtrTy())
       return false;
-    return isWellTyped(operation, operands, result, module);
+    return language::isWellTyped(operation, operands, result, module);
   }
 
   const Module &module;

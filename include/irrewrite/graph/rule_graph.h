@@ -47,11 +47,8 @@ private:
         return mayMatch(made.operands[i < 2 ? i ^ swap : i], wanted.operands[i], depth + 1);
       });
     };
-    if (has.predicate)
-      return (has.predicate == needs.predicate && mayFit(0)) ||
-             (llvm::CmpInst::getSwappedPredicate(*has.predicate) == needs.predicate && mayFit(1));
-    return mayFit(0) ||
-           (made.operands.size() >= 2 && (Instruction::isCommutative(has.opcode) || has.intrinsic) && mayFit(1));
+    auto [asWritten, swapped] = ordersThatMatch(needs, wanted.operands.size(), has.predicate);
+    return (asWritten && mayFit(0)) || (swapped && mayFit(1));
   }
 
   bool mayMatch(const Operand &made, const Operand &wanted, unsigned depth) const {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "irrewrite/ir/accesses.h"
+#include "irrewrite/ir/opcodes.h"
 #include "irrewrite/support/compat.h"
+#include "irrewrite/support/result.h"
 
 #include <llvm/IR/Operator.h>
 
@@ -10,50 +12,28 @@
 
 namespace irrewrite {
 
-struct Flag {
-  enum : unsigned {
-    NoUnsignedWrap = 1,
-    NoSignedWrap = 2,
-    Exact = 4,
-    Disjoint = 8,
-    NonNegative = 16,
-    SameSign = 32,
-    InBounds = 64,
-    Volatile = 128,
-    Atomic = 256,
-    NoNaNs = 1 << 9,
-    NoInfs = 1 << 10,
-    NoSignedZeros = 1 << 11,
-    Reciprocal = 1 << 12,
-    Contract = 1 << 13,
-    Approximate = 1 << 14,
-    Reassociate = 1 << 15,
-    Fast = 127 << 9,
-    /// An instruction that has one of these matches only a pattern that asks for it.
-    OfMemory = Volatile | Atomic
-  };
-
+struct NamedFlag {
   const char *name;
   unsigned bits;
 };
 
-inline constexpr std::array<Flag, 17> allFlags{{{"nuw", Flag::NoUnsignedWrap},
-                                                {"nsw", Flag::NoSignedWrap},
-                                                {"exact", Flag::Exact},
-                                                {"disjoint", Flag::Disjoint},
-                                                {"nneg", Flag::NonNegative},
-                                                {"samesign", Flag::SameSign},
-                                                {"inbounds", Flag::InBounds},
-                                                {"volatile", Flag::Volatile},
-                                                {"atomic", Flag::Atomic},
-                                                {"nnan", Flag::NoNaNs},
-                                                {"ninf", Flag::NoInfs},
-                                                {"nsz", Flag::NoSignedZeros},
-                                                {"arcp", Flag::Reciprocal},
-                                                {"contract", Flag::Contract},
-                                                {"afn", Flag::Approximate},
-                                                {"reassoc", Flag::Reassociate},
-                                                {"fast", Flag::Fast}}};
+inline constexpr std::array<NamedFlag, 17> allFlags{{{"nuw", Flag::NoUnsignedWrap},
+                                                     {"nsw", Flag::NoSignedWrap},
+                                                     {"exact", Flag::Exact},
+                                                     {"disjoint", Flag::Disjoint},
+                                                     {"nneg", Flag::NonNegative},
+                                                     {"samesign", Flag::SameSign},
+                                                     {"inbounds", Flag::InBounds},
+                                                     {"volatile", Flag::Volatile},
+                                                     {"atomic", Flag::Atomic},
+                                                     {"nnan", Flag::NoNaNs},
+                                                     {"ninf", Flag::NoInfs},
+                                                     {"nsz", Flag::NoSignedZeros},
+                                                     {"arcp", Flag::Reciprocal},
+                                                     {"contract", Flag::Contract},
+                                                     {"afn", Flag::Approximate},
+                                                     {"reassoc", Flag::Reassociate},
+                                                     {"fast", Flag::Fast}}};
 
 struct FastMathFlag {
   unsigned bit;
@@ -69,51 +49,6 @@ inline constexpr std::array<FastMathFlag, 7> fastMathFlags{
      {Flag::Contract, &Instruction::hasAllowContract, &Instruction::setHasAllowContract},
      {Flag::Approximate, &Instruction::hasApproxFunc, &Instruction::setHasApproxFunc},
      {Flag::Reassociate, &Instruction::hasAllowReassoc, &Instruction::setHasAllowReassoc}}};
-
-/// The flags that mean something on `opcode`.
-inline unsigned flagsFor(unsigned opcode) {
-  switch (opcode) {
-  case Instruction::Add:
-  case Instruction::Sub:
-  case Instruction::Mul:
-  case Instruction::Shl:
-  case Instruction::Trunc:
-    return Flag::NoUnsignedWrap | Flag::NoSignedWrap;
-  case Instruction::UDiv:
-  case Instruction::SDiv:
-  case Instruction::LShr:
-  case Instruction::AShr:
-    return Flag::Exact;
-  case Instruction::Or:
-    return Flag::Disjoint;
-  case Instruction::ZExt:
-  case Instruction::UIToFP:
-    return Flag::NonNegative;
-  case Instruction::ICmp:
-    return Flag::SameSign;
-  case Instruction::GetElementPtr:
-    return Flag::InBounds;
-  case Instruction::Load:
-  case Instruction::Store:
-    return Flag::OfMemory;
-  case Instruction::AtomicRMW:
-    return Flag::Volatile;
-  case Instruction::FAdd:
-  case Instruction::FSub:
-  case Instruction::FMul:
-  case Instruction::FDiv:
-  case Instruction::FRem:
-  case Instruction::FNeg:
-  case Instruction::FCmp:
-  case Instruction::FPExt:
-  case Instruction::FPTrunc:
-  case Instruction::Select:
-  case Instruction::Call:
-    return Flag::Fast;
-  default:
-    return 0;
-  }
-}
 
 inline unsigned flagsOf(const Instruction &instruction) {
   unsigned flags = 0;
@@ -156,11 +91,34 @@ struct Operation {
   std::optional<unsigned> fixedArguments = {}; ///< Of a new call of a variadic function.
 };
 
+/// The orders in which the first two operands of an instruction can stand for those of a pattern.
+struct OperandOrders {
+  bool asWritten, swapped;
+};
+
+/// The one place that knows what commutes. `wanted` is a pattern's operation with `operands` operands, and `predicate`
+/// is that of the instruction, which may be the mirror image: `a < b` is `b > a`.
+inline OperandOrders ordersThatMatch(const Operation &wanted, size_t operands,
+                                     std::optional<llvm::CmpInst::Predicate> predicate) {
+  if (wanted.predicate && predicate)
+    return {predicate == wanted.predicate, llvm::CmpInst::getSwappedPredicate(*predicate) == wanted.predicate};
+  if (operands < 2 || wanted.opcode != Instruction::Call)
+    return {true, operands >= 2 && Instruction::isCommutative(wanted.opcode)};
+  bool namesIntrinsic = StringRef(wanted.callee).starts_with("llvm.");
+  return {true,
+          compat::isCommutativeIntrinsic(namesIntrinsic ? compat::intrinsicNamed(wanted.callee) : wanted.intrinsic)};
+}
+
+/// Whether a pattern with this operation also matches with its first two operands the other way round.
+inline bool matchesSwapped(const Operation &wanted, size_t operands) {
+  return wanted.predicate || ordersThatMatch(wanted, operands, std::nullopt).swapped;
+}
+
 inline constexpr const char *anotherCallee = "a call of its callee";
 
-/// What `instruction` lacks to be a case of `operation`, or null. The predicate is left to the caller, which may
-/// mirror it.
-inline const char *whatIsLacking(const Operation &operation, Instruction &instruction) {
+/// What `instruction` lacks to be a case of `operation`, in words that follow "expected". The predicate is left to
+/// `ordersThatMatch`.
+inline Objection whatIsLacking(const Operation &operation, Instruction &instruction) {
   if (unsigned wanted = operation.flags; wanted || instruction.mayReadOrWriteMemory()) {
     unsigned actual = flagsOf(instruction);
     if (wanted & ~actual)
@@ -173,7 +131,7 @@ inline const char *whatIsLacking(const Operation &operation, Instruction &instru
     if (operation.intrinsic ? call->getIntrinsicID() != operation.intrinsic
                             : !operation.callee.empty() && (!callee || callee->getName() != operation.callee))
       return anotherCallee;
-    return call->isMustTailCall() ? "a call that is not musttail" : nullptr;
+    return call->isMustTailCall() ? "a call that is not musttail" : Objection();
   }
   const auto *update = dyn_cast<llvm::AtomicRMWInst>(&instruction);
   if (update && operation.update && update->getOperation() != *operation.update)
@@ -183,15 +141,15 @@ inline const char *whatIsLacking(const Operation &operation, Instruction &instru
   if (operation.align && accessAlign(instruction) < *operation.align)
     return "at least its alignment";
   if (operation.indices.empty())
-    return nullptr;
+    return std::nullopt;
   auto areEqual = [&](auto own) {
     return llvm::equal(operation.indices, llvm::map_range(own, [](auto index) { return static_cast<int>(index); }));
   };
   if (const auto *shuffle = dyn_cast<llvm::ShuffleVectorInst>(&instruction))
-    return areEqual(shuffle->getShuffleMask()) ? nullptr : "its mask";
+    return areEqual(shuffle->getShuffleMask()) ? Objection() : "its mask";
   const auto *extract = dyn_cast<llvm::ExtractValueInst>(&instruction);
   return areEqual(extract ? extract->getIndices() : cast<llvm::InsertValueInst>(instruction).getIndices())
-             ? nullptr
+             ? Objection()
              : "its indices";
 }
 

@@ -124,10 +124,7 @@ private:
   }
 
   static bool canBeModel(unsigned model, unsigned opcode) {
-    auto isAccess = [](unsigned code) {
-      return code == Instruction::Load || code == Instruction::Store || code == Instruction::AtomicRMW;
-    };
-    return isAccess(model) ? isAccess(opcode) : model == opcode && opcode == Instruction::Call;
+    return isAccessOpcode(model) ? isAccessOpcode(opcode) : model == opcode && opcode == Instruction::Call;
   }
 
   using Reads = SmallVector<uint64_t, 16>;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "irrewrite/language/program.h"
-#include "irrewrite/rewrite/emit.h"
 
 namespace irrewrite::language {
 

@@ -7,7 +7,7 @@
 #include "irrewrite/language/like.h"
 #include "irrewrite/language/placement.h"
 #include "irrewrite/language/reuse.h"
-#include "irrewrite/rewrite/emit.h"
+#include "irrewrite/language/well_typed.h"
 
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/Support/SourceMgr.h>

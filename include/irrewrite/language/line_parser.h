@@ -2,7 +2,6 @@
 #pragma once
 
 #include "irrewrite/language/expression_parser.h"
-#include "irrewrite/rewrite/emit.h"
 
 namespace irrewrite::language {
 
@@ -54,14 +53,16 @@ private:
       return expected("'gep %base, OFFSET', which stands for every spelling of an address");
     word();
     parseModifiers();
-    if (Instruction::isBinaryOp(*opcode))
-      parseOperands(2);
-    else if (Instruction::isCast(*opcode))
-      parseCast();
-    else if (!parseOther(*opcode))
-      scope.fail(start, std::string(Instruction::getOpcodeName(*opcode)) + " cannot be a pattern line" +
-                            (*opcode == Instruction::PHI ? "; retype-web rewrites phis" : ""));
-    if (*opcode != Instruction::Call && line.hasResult == (*opcode == Instruction::Store))
+    const OpcodeInfo &info = opcodeTable[*opcode];
+    if (info.form == OpcodeInfo::Form::None)
+      return scope.fail(start, std::string(Instruction::getOpcodeName(*opcode)) + " cannot be a pattern line" +
+                                   (*opcode == Instruction::PHI ? "; retype-web rewrites phis" : ""));
+    if (info.form == OpcodeInfo::Form::Call)
+      return parseCall();
+    parseBeforeOperands(info.form);
+    parseOperands(info.operandCount);
+    parseAfterOperands(info.form);
+    if (line.hasResult == (info.result.tie == TypeRule::Tie::Void))
       scope.fail(line.position, line.hasResult ? "a store has no result" : "expected '%name =' first");
   }
 
@@ -82,7 +83,7 @@ private:
       StringRef name = peekWord();
       if (name.empty() || name[0] == '%')
         return;
-      if (const auto *flag = llvm::find_if(allFlags, [&](const Flag &each) { return name == each.name; });
+      if (const auto *flag = llvm::find_if(allFlags, [&](const NamedFlag &each) { return name == each.name; });
           flag != allFlags.end()) {
         if (flag->bits & ~flagsFor(operation().opcode))
           scope.fail(position(),
@@ -116,51 +117,41 @@ private:
     expect(")");
   }
 
-  bool parseOther(unsigned opcode) {
-    switch (opcode) {
-    case Instruction::FNeg:
-    case Instruction::Freeze:
-      return parseOperands(1);
-    case Instruction::ICmp:
-    case Instruction::FCmp:
+  void parseBeforeOperands(OpcodeInfo::Form form) {
+    using llvm::CmpInst;
+    unsigned opcode = operation().opcode;
+    if (form == OpcodeInfo::Form::Compare) {
+      bool isInteger = opcode == Instruction::ICmp;
       operation().predicate = parseChoice(
-          "a predicate",
-          opcode == Instruction::ICmp ? llvm::CmpInst::FIRST_ICMP_PREDICATE : llvm::CmpInst::FIRST_FCMP_PREDICATE,
-          opcode == Instruction::ICmp ? llvm::CmpInst::LAST_ICMP_PREDICATE : llvm::CmpInst::LAST_FCMP_PREDICATE,
-          llvm::CmpInst::getPredicateName);
-      return parseOperands(2);
-    case Instruction::ExtractElement:
-      return parseOperands(2);
-    case Instruction::Select:
-    case Instruction::InsertElement:
-      return parseOperands(3);
-    case Instruction::ShuffleVector:
-      return parseOperands(2) && parseMask();
-    case Instruction::ExtractValue:
-    case Instruction::InsertValue:
-      parseOperands(opcode == Instruction::ExtractValue ? 1 : 2);
-      do {
-        expect(",");
-        operation().indices.push_back(static_cast<int>(smallNumber("an index", 0, 1 << 30)));
-      } while (!atEnd());
-      return true;
-    case Instruction::GetElementPtr:
-      return parseAddress();
-    case Instruction::Load:
-      if (parseResultType())
-        expect(",");
-      return parseOperands(1) && parseOrderingAndAlignment();
-    case Instruction::AtomicRMW:
+          "a predicate", isInteger ? CmpInst::FIRST_ICMP_PREDICATE : CmpInst::FIRST_FCMP_PREDICATE,
+          isInteger ? CmpInst::LAST_ICMP_PREDICATE : CmpInst::LAST_FCMP_PREDICATE, CmpInst::getPredicateName);
+    } else if (opcode == Instruction::AtomicRMW) {
       operation().update = parseChoice("an operation", llvm::AtomicRMWInst::FIRST_BINOP,
                                        llvm::AtomicRMWInst::LAST_BINOP, llvm::AtomicRMWInst::getOperationName);
-      [[fallthrough]];
-    case Instruction::Store:
-      return parseOperands(2) && parseOrderingAndAlignment();
-    case Instruction::Call:
-      return parseCall();
-    default:
-      return false;
+    } else if (opcode == Instruction::Load && parseResultType()) {
+      expect(",");
     }
+  }
+
+  void parseAfterOperands(OpcodeInfo::Form form) {
+    using Form = OpcodeInfo::Form;
+    if (form == Form::Cast && acceptWord("to"))
+      stated.push_back({line.result, type()});
+    else if (form == Form::Shuffle)
+      parseMask();
+    else if (form == Form::Path)
+      parsePath();
+    else if (form == Form::Address)
+      parseStrideAndOffset();
+    else if (form == Form::Access)
+      parseOrderingAndAlignment();
+  }
+
+  void parsePath() {
+    do {
+      expect(",");
+      operation().indices.push_back(static_cast<int>(smallNumber("an index", 0, 1 << 30)));
+    } while (!atEnd());
   }
 
   template <class Choice, class Name> Choice parseChoice(const char *what, Choice first, Choice last, Name nameOf) {
@@ -179,19 +170,12 @@ private:
     return true;
   }
 
-  void parseCast() {
-    parseOperands(1);
-    if (acceptWord("to"))
-      stated.push_back({line.result, type()});
-  }
-
-  bool parseOperands(unsigned count) {
+  void parseOperands(unsigned count) {
     for (unsigned i = 0; i < count; ++i) {
       if (i)
         expect(",");
       parseOperand();
     }
-    return true;
   }
 
   /// With `isFactor`, it ends before an operator.
@@ -272,10 +256,9 @@ private:
   }
 
   /// A match takes `OFFSET` or `%index [* STRIDE] [+ OFFSET]`, and then has all three operands.
-  bool parseAddress() {
-    parseOperands(2);
+  void parseStrideAndOffset() {
     if (!declares || scope.mistake || scope.slots[line.operands[1].slot].name[0] != '%')
-      return true;
+      return;
     for (auto [symbol, absent] : {std::pair{"*", 1}, {"+", 0}}) {
       if (accept(symbol))
         parseOperand(/*isFactor=*/true);
@@ -283,11 +266,10 @@ private:
         line.operands.push_back({Operand::Kind::Expression, scope.add(std::to_string(absent), Slot::Role::Constant),
                                  Expression::number(absent)});
     }
-    return true;
   }
 
   /// `<2 x i32> <i32 1, i32 0>`, or just `<1, 0>`.
-  bool parseMask() {
+  void parseMask() {
     expect(",");
     expect("<");
     if (size_t size = peekWord().size(); peek(size) == ' ' && peek(size + 1) == 'x') {
@@ -296,7 +278,7 @@ private:
       expect(">");
       if (acceptWord("zeroinitializer")) {
         operation().indices.resize(count);
-        return true;
+        return;
       }
       expect("<");
     }
@@ -305,10 +287,9 @@ private:
       operation().indices.push_back(acceptWord("poison") ? -1 : static_cast<int>(smallNumber("a lane", 0, 1 << 30)));
     } while (accept(","));
     expect(">");
-    return true;
   }
 
-  bool parseOrderingAndAlignment() {
+  void parseOrderingAndAlignment() {
     using Ordering = llvm::AtomicOrdering;
     unsigned opcode = operation().opcode;
     bool isAtomic = opcode == Instruction::AtomicRMW || (operation().flags & Flag::Atomic);
@@ -328,10 +309,9 @@ private:
       else
         scope.fail(start, "expected a power of two");
     }
-    return true;
   }
 
-  bool parseCall() {
+  void parseCall() {
     rejectAttribute();
     if (!parseResultType() && !line.hasResult && !declares)
       stated.push_back({line.result, {Kind::Primitive, Sort::Type, Type::VoidTyID}});
@@ -352,7 +332,6 @@ private:
       if (!line.hasRest)
         parseOperand();
     }
-    return true;
   }
 
   void resolveCallee(StringRef name, Position at) {

@@ -1,4 +1,9 @@
 // Works out, once at load, in which order a rule's types follow from each other.
+//
+//   %c = icmp ult %x, 4          the 4 has the type of %x, and %c has an i1 for each of its lanes
+//   %r = select %c, %x, 0        %r has the type of %x, and so has the 0
+//
+// A *fact* must hold. A *hint* is used only for a type that no fact gives.
 #pragma once
 
 #include "irrewrite/language/expression.h"
@@ -22,49 +27,15 @@ public:
   /// What the line's opcode requires, and with `mayGuess`, what it suggests where nothing else tells.
   void add(const Line &line, bool mayGuess = true) {
     size_t earlierHints = hints.size();
-    unsigned opcode = line.operation.opcode;
-    auto operand = [&](size_t i) { return line.operands[i].slot; };
-    auto derived = [&](Kind kind, SlotId from, std::vector<Expression> more = {}) {
-      more.insert(more.begin(), Expression::typeOf(from));
-      return Expression::type(kind, std::move(more));
-    };
     for (const Operand &each : line.operands)
       suggestFromConstant(each);
-
-    if (opcode == Instruction::ICmp || opcode == Instruction::FCmp) {
-      same(operand(0), operand(1));
-      facts.push_back({line.result, derived(Kind::WithElement, operand(0), {Expression::integerType(1)})});
-    } else if (opcode == Instruction::Select) {
-      same(line.result, operand(1));
-      same(line.result, operand(2));
-      hints.push_back({operand(0), Expression::integerType(1)});
-    } else if (opcode == Instruction::ExtractElement || opcode == Instruction::InsertElement) {
-      facts.push_back(
-          {opcode == Instruction::ExtractElement ? line.result : operand(1), derived(Kind::Element, operand(0))});
-      hints.push_back({line.operands.back().slot, Expression::integerType(32)});
-    } else if (opcode == Instruction::ShuffleVector) {
-      same(operand(0), operand(1));
-      facts.push_back(
-          {line.result,
-           Expression::type(Kind::Vector, {derived(Kind::Element, operand(0)),
-                                           Expression::number(static_cast<int64_t>(line.operation.indices.size()))})});
-    } else if (opcode == Instruction::ExtractValue || opcode == Instruction::InsertValue) {
-      Expression field = Expression::typeOf(operand(0));
-      for (int index : line.operation.indices)
-        field = Expression::type(Kind::Field, {std::move(field), Expression::number(index)});
-      facts.push_back({opcode == Instruction::ExtractValue ? line.result : operand(1), std::move(field)});
-    } else if (opcode == Instruction::GetElementPtr) {
-      hints.push_back({operand(1), Expression::integerType(64)});
-    } else if (opcode == Instruction::Store) {
-      facts.push_back({line.result, {Kind::Primitive, Sort::Type, Type::VoidTyID}});
-    } else if (opcode == Instruction::AtomicRMW || Instruction::isBinaryOp(opcode)) {
-      same(line.result, operand(1));
-    } else if (line.operation.intrinsic) {
+    const OpcodeInfo &info = opcodeTable[line.operation.opcode];
+    for (auto [operand, rule] : llvm::zip(line.operands, info.operands()))
+      addRule(operand.slot, rule, line);
+    addRule(line.result, info.result, line);
+    if (line.operation.intrinsic)
       suggestFromIntrinsic(line);
-    }
-    if (opcode == 0 || Instruction::isBinaryOp(opcode) || llvm::is_contained(keepsFirstType, opcode))
-      same(line.result, operand(0));
-    if (line.like && opcode != Instruction::Store)
+    if (line.like && info.result.tie != TypeRule::Tie::Void)
       hints.push_back({line.result, Expression::typeOf(*line.like)});
     if (!mayGuess)
       hints.erase(hints.begin() + static_cast<std::ptrdiff_t>(earlierHints), hints.end());
@@ -99,9 +70,41 @@ public:
 private:
   using Kind = Expression::Kind;
 
-  static constexpr std::array<unsigned, 5> keepsFirstType{Instruction::FNeg, Instruction::Freeze,
-                                                          Instruction::InsertElement, Instruction::InsertValue,
-                                                          Instruction::GetElementPtr};
+  /// `slot` is the result of `line`, or one of its operands.
+  void addRule(SlotId slot, TypeRule rule, const Line &line) {
+    using Tie = TypeRule::Tie;
+    if (rule.usualBits)
+      hints.push_back({slot, Expression::integerType(rule.usualBits)});
+    if (rule.tie == Tie::None)
+      return;
+    SlotId first = line.operands[0].slot;
+    if (rule.tie == Tie::LikeResult)
+      same(line.result, slot);
+    else if (rule.tie == Tie::LikeFirst && slot == line.result)
+      same(slot, first);
+    else if (rule.tie == Tie::LikeFirst)
+      same(first, slot);
+    else
+      facts.push_back({slot, derivedType(rule.tie, Expression::typeOf(first), line.operation.indices)});
+  }
+
+  static Expression derivedType(TypeRule::Tie tie, Expression first, ArrayRef<int> indices) {
+    switch (tie) {
+    case TypeRule::Tie::LaneOfFirst:
+      return Expression::type(Kind::Element, {std::move(first)});
+    case TypeRule::Tie::BitPerLane:
+      return Expression::type(Kind::WithElement, {std::move(first), Expression::integerType(1)});
+    case TypeRule::Tie::Shuffled:
+      return Expression::type(Kind::Vector, {Expression::type(Kind::Element, {std::move(first)}),
+                                             Expression::number(static_cast<int64_t>(indices.size()))});
+    case TypeRule::Tie::FieldOfFirst:
+      for (int index : indices)
+        first = Expression::type(Kind::Field, {std::move(first), Expression::number(index)});
+      return first;
+    default:
+      return {Kind::Primitive, Sort::Type, Type::VoidTyID};
+    }
+  }
 
   template <class IsReady, class Take> bool useHint(const llvm::SmallBitVector &known, IsReady isReady, Take take) {
     auto hint = llvm::find_if(hints, [&](const TypeFact &each) { return !known[each.slot] && isReady(each); });

@@ -134,14 +134,11 @@ private:
     SmallVector<Value *, 4> operands(call ? call->args() : instruction.operands());
     if (operands.size() < node.operands.size() || (operands.size() > node.operands.size() && !node.allowsMoreOperands))
       return miss(node, instruction, llvm::Twine(node.operands.size()) + " operands");
-    bool inOrder = true;
-    bool swapped = node.operands.size() >= 2 && instruction.isCommutative();
-    if (const auto *compare = dyn_cast<llvm::CmpInst>(&instruction); compare && node.predicate) {
-      inOrder = compare->getPredicate() == *node.predicate;
-      swapped = compare->getSwappedPredicate() == *node.predicate;
-      if (!inOrder && !swapped)
-        return miss(node, instruction, "the predicate " + llvm::CmpInst::getPredicateName(*node.predicate));
-    }
+    const auto *compare = dyn_cast<llvm::CmpInst>(&instruction);
+    auto [inOrder, swapped] =
+        ordersThatMatch(node, node.operands.size(), compare ? std::optional(compare->getPredicate()) : std::nullopt);
+    if (!inOrder && !swapped)
+      return miss(node, instruction, "the predicate " + llvm::CmpInst::getPredicateName(*node.predicate));
     if (inOrder && descend(node, operands))
       return true;
     if (!swapped || (inOrder && operands[0] == operands[1]))
@@ -170,8 +167,8 @@ private:
       auto *instruction = dyn_cast<Instruction>(&value);
       if (!instruction || instruction->getOpcode() != node.opcode)
         return miss(node, value, llvm::Twine("the opcode ") + Instruction::getOpcodeName(node.opcode));
-      if (const char *lacking = whatIsLacking(node, *instruction))
-        return miss(node, value, lacking);
+      if (Objection lacking = whatIsLacking(node, *instruction))
+        return miss(node, value, *lacking);
     }
     for (const NodeData::Test &test : node.tests)
       if (!test.holds(value))

@@ -1,7 +1,7 @@
-// Cheap tests that an instruction must pass to match a pattern, derived from the pattern.
+// Cheap tests that an instruction must pass before a rule looks at it.
 #pragma once
 
-#include "irrewrite/pattern/node.h"
+#include "irrewrite/ir/constants.h"
 
 #include <llvm/Support/DJB.h>
 
@@ -54,92 +54,6 @@ struct Probe {
 struct Trigger {
   unsigned opcode;
   SmallVector<std::pair<Probe, uint64_t>, 6> answers = {};
-};
-
-/// One trigger for each way that the commutative operands of a pattern can lie.
-class TriggerList {
-public:
-  static std::vector<Trigger> of(const NodeData &root) {
-    TriggerList list;
-    list.current.opcode = root.opcode;
-    list.pending.push_back({&root, 0, 0});
-    list.expand();
-    return std::move(list.all);
-  }
-
-private:
-  /// Past this many choices, the operands of a commutative node are left to the matcher.
-  static constexpr unsigned maxChoices = 5;
-
-  struct Place {
-    const NodeData *node;
-    uint32_t path;
-    unsigned depth;
-  };
-
-  void expand() {
-    if (next == pending.size())
-      return all.push_back(current);
-    Place place = pending[next++];
-    size_t known = current.answers.size();
-    const NodeData &node = *place.node;
-    if (node.opcode && !node.view)
-      expandInstruction(place);
-    else {
-      if (node.isInteger)
-        note(place, Probe::What::Kind, Probe::integerKind);
-      if (node.literal)
-        note(place, Probe::What::Detail, node.literal->sextOrTrunc(64).getZExtValue());
-      expand();
-    }
-    current.answers.truncate(known);
-    --next;
-  }
-
-  void expandInstruction(Place place) {
-    const NodeData &node = *place.node;
-    if (place.depth)
-      note(place, Probe::What::Kind, node.opcode);
-    if (node.intrinsic)
-      note(place, Probe::What::Detail, node.intrinsic);
-    else if (!node.callee.empty())
-      note(place, Probe::What::Callee, llvm::djbHash(node.callee));
-
-    auto isOpen = [](const Node &operand) { return !operand->opcode && !operand->isInteger; };
-    bool mayCommute =
-        node.operands.size() >= 2 && (Instruction::isCommutative(node.opcode) || node.intrinsic || isCompare(node));
-    bool isChoice = mayCommute && (node.predicate || !isOpen(node.operands[0]) || !isOpen(node.operands[1]));
-    if (isChoice && choices == maxChoices)
-      return expand();
-    choices += isChoice;
-    for (unsigned swapped = 0; swapped <= unsigned{isChoice}; ++swapped) {
-      size_t answers = current.answers.size();
-      size_t places = pending.size();
-      if (node.predicate)
-        note(place, Probe::What::Detail,
-             swapped ? llvm::CmpInst::getSwappedPredicate(*node.predicate) : *node.predicate);
-      for (unsigned i = 0;
-           place.depth < Probe::maxDepth && i < std::min<size_t>(node.operands.size(), Probe::maxOperand); ++i)
-        if (const Node &operand = node.operands[i < 2 ? i ^ swapped : i]; !isOpen(operand))
-          pending.push_back({&*operand, place.path | (i + 1) << (8 * place.depth), place.depth + 1});
-      expand();
-      current.answers.truncate(answers);
-      pending.truncate(places);
-    }
-    choices -= isChoice;
-  }
-
-  static bool isCompare(const NodeData &node) {
-    return node.opcode == Instruction::ICmp || node.opcode == Instruction::FCmp;
-  }
-
-  void note(Place place, Probe::What what, uint64_t answer) { current.answers.push_back({{place.path, what}, answer}); }
-
-  std::vector<Trigger> all;
-  Trigger current{0};
-  SmallVector<Place, 8> pending; ///< Breadth first, so that rules with a common top share a path in the tree.
-  size_t next = 0;
-  unsigned choices = 0;
 };
 
 } // namespace irrewrite

@@ -1,7 +1,6 @@
 // Builds an Operation.
 #pragma once
 
-#include "irrewrite/ir/layout.h"
 #include "irrewrite/ir/operation.h"
 #include "irrewrite/rewrite/rewriter.h"
 
@@ -10,68 +9,6 @@ namespace irrewrite {
 inline llvm::FunctionType *signatureOf(const Operation &call, ArrayRef<Type *> operands, Type *result) {
   return llvm::FunctionType::get(result, operands.take_front(call.fixedArguments.value_or(operands.size())),
                                  /*isVarArg=*/call.fixedArguments.has_value());
-}
-
-inline bool isFloatOpcode(unsigned opcode) {
-  return opcode != Instruction::Select && opcode != Instruction::Call && flagsFor(opcode) == Flag::Fast;
-}
-
-/// Whether IR allows `operation` on these types. Types that an opcode requires to be equal are taken to be so.
-/// A resizing cast to the same type is allowed, and does nothing.
-inline bool isWellTyped(const Operation &operation, ArrayRef<Type *> operands, Type *result, const Module &module) {
-  unsigned opcode = operation.opcode;
-  auto isStorable = [&](Type *type) {
-    bool isAtomic = opcode == Instruction::AtomicRMW || (operation.flags & Flag::Atomic);
-    if (!type->isFirstClassType() || checkLayout(type))
-      return false;
-    uint64_t bits = module.getDataLayout().getTypeSizeInBits(type);
-    return !isAtomic || ((type->isIntOrPtrTy() || type->isFloatingPointTy()) && bits >= 8 && llvm::isPowerOf2_64(bits));
-  };
-  if (Instruction::isCast(opcode))
-    return (operands[0] == result && result->isSingleValueType()) ||
-           llvm::CastInst::castIsValid(static_cast<Instruction::CastOps>(opcode), operands[0], result);
-  if (isFloatOpcode(opcode))
-    return operands[0]->isFPOrFPVectorTy();
-  switch (opcode) {
-  case Instruction::ICmp:
-    return operands[0]->getScalarType()->isIntOrPtrTy();
-  case Instruction::Select:
-    return !result->isTokenTy() &&
-           (operands[0]->isIntegerTy(1) || operands[0] == llvm::CmpInst::makeCmpResultType(result));
-  case Instruction::ExtractElement:
-  case Instruction::InsertElement:
-    return operands[0]->isVectorTy() && operands.back()->isIntegerTy();
-  case Instruction::ShuffleVector:
-    return isa<FixedVectorType>(operands[0]) && llvm::all_of(operation.indices, [&](int lane) {
-             return lane < 2 * static_cast<int>(cast<FixedVectorType>(operands[0])->getNumElements());
-           });
-  case Instruction::GetElementPtr:
-    return operands[0]->isPointerTy() && operands[1]->isIntegerTy();
-  case Instruction::Load:
-    return operands[0]->isPointerTy() && isStorable(result);
-  case Instruction::Store:
-    return operands[1]->isPointerTy() && isStorable(operands[0]);
-  case Instruction::AtomicRMW:
-    return operands[0]->isPointerTy() && isStorable(result) &&
-           (operation.update == llvm::AtomicRMWInst::Xchg ||
-            (llvm::AtomicRMWInst::isFPOperation(*operation.update) ? result->isFloatingPointTy()
-                                                                   : result->isIntegerTy()));
-  case Instruction::Call: {
-    if (!llvm::all_of(operands, llvm::FunctionType::isValidArgumentType) ||
-        !llvm::FunctionType::isValidReturnType(result))
-      return false;
-    if (operation.intrinsic == llvm::Intrinsic::bswap && result->getScalarSizeInBits() % 16 != 0)
-      return false;
-    if (operation.intrinsic)
-      return compat::overloadFor(operation.intrinsic, signatureOf(operation, operands, result)).has_value();
-    const llvm::GlobalValue *known = module.getNamedValue(operation.callee);
-    return !known || (isa<Function>(known) && known->getValueType() == signatureOf(operation, operands, result));
-  }
-  default:
-    return Instruction::isBinaryOp(opcode)
-               ? result->isIntOrIntVectorTy()
-               : result->isFirstClassType() && !result->isTokenTy() && !result->isMetadataTy();
-  }
 }
 
 inline void setFlags(Instruction &instruction, unsigned flags) {

@@ -1,6 +1,7 @@
 // An instruction rule whose root is a `node` pattern. Its triggers and its explanations come from the pattern.
 #pragma once
 
+#include "irrewrite/pattern/node_triggers.h"
 #include "irrewrite/strategy/rule.h"
 
 namespace irrewrite {

@@ -221,6 +221,37 @@ inline llvm::Intrinsic::ID intrinsicNamed(StringRef name) {
 #endif
 }
 
+/// Whether the first two arguments of `id` can change places. LLVM tells that only for a call that exists.
+inline bool isCommutativeIntrinsic(llvm::Intrinsic::ID id) {
+  namespace ids = llvm::Intrinsic;
+  constexpr std::array commutative{
+#if LLVM_VERSION_MAJOR >= 20
+      ids::maximumnum,
+      ids::minimumnum,
+#endif
+      ids::maxnum,
+      ids::minnum,
+      ids::maximum,
+      ids::minimum,
+      ids::smax,
+      ids::smin,
+      ids::umax,
+      ids::umin,
+      ids::sadd_sat,
+      ids::uadd_sat,
+      ids::sadd_with_overflow,
+      ids::uadd_with_overflow,
+      ids::smul_with_overflow,
+      ids::umul_with_overflow,
+      ids::smul_fix,
+      ids::umul_fix,
+      ids::smul_fix_sat,
+      ids::umul_fix_sat,
+      ids::fma,
+      ids::fmuladd};
+  return llvm::is_contained(commutative, id);
+}
+
 inline Function *declareIntrinsic(Module &module, llvm::Intrinsic::ID id, ArrayRef<Type *> overload) {
 #if LLVM_VERSION_MAJOR >= 20
   return llvm::Intrinsic::getOrInsertDeclaration(&module, id, overload);
