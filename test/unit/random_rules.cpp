@@ -60,7 +60,7 @@ public:
   using Turn::Turn;
   bool hasMatched = false;
 
-  bool covers(const Function & /*candidate*/) const override { return true; }
+  bool mayChange(const Function & /*candidate*/) const override { return true; }
   void refuse(Refusal /*refusal*/) override {}
   void rewrite(function_ref<void(Rewriter &)> /*apply*/) override { hasMatched = true; }
   void retry() override {}

@@ -1,4 +1,4 @@
-// The types that are tried for a slot whose type is open.
+// The types that are tried for a local whose type is open.
 #pragma once
 
 #include "type_domain.h"

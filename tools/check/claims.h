@@ -26,14 +26,15 @@ inline Outcome withAnyFlags(const Program &program, function_ref<Outcome(ArrayRe
   return outcome;
 }
 
-/// Whether `where` sees to it that nothing but the root depends on the matched `slot`, and `replace` does not. A freeze
-/// that outlives the rewrite has its value fixed by its other uses. The value of one that goes is the rule's to choose.
-inline bool diesWithRoot(const Program &program, SlotId slot) {
-  auto readsIt = [&](const Line &line) { return reads(line, slot); };
+/// Whether `where` sees to it that nothing but the root depends on the matched `local`, and `replace` does not. A
+/// freeze that outlives the rewrite has its value fixed by its other uses. The value of one that goes is the rule's to
+/// choose.
+inline bool diesWithRoot(const Program &program, LocalId local) {
+  auto readsIt = [&](const Line &line) { return reads(line, local); };
   auto saysOneUse = [&](const language::Condition &condition) {
-    return condition.expression.kind == Expression::Kind::OneUse && condition.expression.arguments[0].code == slot;
+    return condition.expression.kind == Expression::Kind::OneUse && condition.expression.arguments[0].code == local;
   };
-  return slot == program.root() ||
+  return local == program.root() ||
          (llvm::any_of(program.conditions, saysOneUse) && llvm::none_of(program.replace, readsIt) &&
           diesWithRoot(program, llvm::find_if(program.match, readsIt)->result));
 }
@@ -46,10 +47,10 @@ inline Claim refinementIn(const Symbolic &run, const z3::expr &isSourceUndefined
   bool isHard = llvm::any_of(linesOf(program), [](const Line &line) {
     return line.operation.opcode == Instruction::Mul || Instruction::isIntDivRem(line.operation.opcode);
   });
-  for (SlotId slot : run.inputs) {
-    claim.inputs.push_back({program.slots[slot].name, *run.terms[slot]});
-    if (isHard && program.slots[slot].role == language::Slot::Role::Integer)
-      claim.constants.push_back(run.terms[slot]->value);
+  for (LocalId local : run.inputs) {
+    claim.inputs.push_back({program.locals[local].name, *run.terms[local]});
+    if (isHard && program.locals[local].role == language::Local::Role::Integer)
+      claim.constants.push_back(run.terms[local]->value);
   }
   return claim;
 }

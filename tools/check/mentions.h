@@ -9,16 +9,16 @@ namespace irrewrite::tools {
 
 using language::Expression;
 using language::Line;
+using language::LocalId;
 using language::Program;
-using language::SlotId;
 
-/// The type of each slot of a program, or null where it is not known.
+/// The type of each local of a program, or null where it is not known.
 using Types = std::vector<Type *>;
 
 inline auto linesOf(const Program &program) { return llvm::concat<const Line>(program.match, program.replace); }
 
-inline bool reads(const Line &line, SlotId slot) {
-  return llvm::any_of(line.operands, [&](const language::Operand &operand) { return operand.slot == slot; });
+inline bool reads(const Line &line, LocalId local) {
+  return llvm::any_of(line.operands, [&](const language::Operand &operand) { return operand.local == local; });
 }
 
 /// Visits each expression of `program`, and each part of one.
@@ -87,7 +87,7 @@ private:
   }
 
   void add(const Expression &part) {
-    if (part.sort == language::Sort::Type && !contains(part, Kind::Slot))
+    if (part.sort == language::Sort::Type && !contains(part, Kind::Local))
       types.push_back(&part);
     switch (part.kind) {
     case Kind::Literal:
@@ -127,7 +127,7 @@ private:
     case Kind::Integer:
     case Kind::Resize:
       hasWidthFromConstant |= part.arguments.back().any(
-          [](const Expression &inner) { return inner.isSlot() && inner.sort == language::Sort::Bits; });
+          [](const Expression &inner) { return inner.isLocal() && inner.sort == language::Sort::Bits; });
       break;
     default:
       break;

@@ -36,14 +36,14 @@ public:
   }
 
 private:
-  /// The types of the open slots, or if the rule has none, the type that its first line works on.
+  /// The types of the open locals, or if the rule has none, the type that its first line works on.
   SmallVector<Type *, 4> chosenIn(const Types &types) const {
     SmallVector<Type *, 4> chosen;
-    for (SlotId slot : search.check.open)
-      chosen.push_back(types[slot]);
+    for (LocalId local : search.check.open)
+      chosen.push_back(types[local]);
     const Line &first = program.match[0];
     if (chosen.empty())
-      chosen.push_back(types[first.operands[first.operation.opcode == Instruction::Select ? 1 : 0].slot]);
+      chosen.push_back(types[first.operands[first.operation.opcode == Instruction::Select ? 1 : 0].local]);
     return chosen;
   }
 

@@ -12,16 +12,16 @@ public:
   ShadowTest(const Program &earlier, const Program &later, unsigned effort, const Module &module)
       : earlier(earlier), later(later), effort(effort), module(module) {}
 
-  bool holds() const { return covers({{earlier.root(), later.root()}}, Mapping(earlier.slots.size())); }
+  bool holds() const { return covers({{earlier.root(), later.root()}}, Mapping(earlier.locals.size())); }
 
 private:
-  /// For each slot of the earlier rule, the one of the later that it stands on.
-  using Mapping = std::vector<std::optional<SlotId>>;
-  using Goals = std::vector<std::pair<SlotId, SlotId>>;
-  using Role = language::Slot::Role;
+  /// For each local of the earlier rule, the one of the later that it stands on.
+  using Mapping = std::vector<std::optional<LocalId>>;
+  using Goals = std::vector<std::pair<LocalId, LocalId>>;
+  using Role = language::Local::Role;
 
-  bool isSame(SlotId a, SlotId b) const {
-    return a == b || (later.slots[a].role == Role::Constant && later.slots[a].name == later.slots[b].name);
+  bool isSame(LocalId a, LocalId b) const {
+    return a == b || (later.locals[a].role == Role::Constant && later.locals[a].name == later.locals[b].name);
   }
 
   bool covers(Goals goals, Mapping mapping) const {
@@ -29,7 +29,7 @@ private:
       return conditionsFollow(mapping);
     auto [wide, narrow] = goals.back();
     goals.pop_back();
-    if (std::optional<SlotId> before = std::exchange(mapping[wide], narrow))
+    if (std::optional<LocalId> before = std::exchange(mapping[wide], narrow))
       return isSame(*before, narrow) && covers(goals, mapping);
     const Line *general = lineOf(earlier.match, wide);
     const Line *special = lineOf(later.match, narrow);
@@ -40,7 +40,7 @@ private:
     auto coversOperands = [&](bool isSwapped) {
       Goals more = goals;
       for (size_t i = 0; i < general->operands.size(); ++i)
-        more.emplace_back(general->operands[i].slot, special->operands[isSwapped && i < 2 ? 1 - i : i].slot);
+        more.emplace_back(general->operands[i].local, special->operands[isSwapped && i < 2 ? 1 - i : i].local);
       return covers(more, mapping);
     };
     auto [asWritten, swapped] =
@@ -51,13 +51,14 @@ private:
     return (asWritten && coversOperands(false)) || (swapped && coversOperands(true));
   }
 
-  bool coversLeaf(SlotId wide, SlotId narrow) const {
-    const language::Slot &general = earlier.slots[wide];
+  bool coversLeaf(LocalId wide, LocalId narrow) const {
+    const language::Local &general = earlier.locals[wide];
     if (general.role == Role::Integer)
       return (*later.nodes[narrow])->isInteger;
     bool isComputed = (*earlier.nodes[wide])->isInteger && !(*earlier.nodes[wide])->literal;
-    return general.role == Role::Capture || (general.role == later.slots[narrow].role && !isComputed &&
-                                             (general.role == Role::Float || general.name == later.slots[narrow].name));
+    return general.role == Role::Capture ||
+           (general.role == later.locals[narrow].role && !isComputed &&
+            (general.role == Role::Float || general.name == later.locals[narrow].name));
   }
 
   static bool coversOperation(const Line &general, const Line &special) {
@@ -73,9 +74,9 @@ private:
 
   /// Whether the earlier rule's types and `where` hold, and its replacement can be built, wherever the later one's do.
   bool conditionsFollow(const Mapping &mapping) const {
-    llvm::SmallDenseSet<SlotId, 4> variables;
+    llvm::SmallDenseSet<LocalId, 4> variables;
     auto saysNothing = [&](const language::TypeFact &fact) {
-      return fact.type.isSlot() && variables.insert(fact.type.code).second;
+      return fact.type.isLocal() && variables.insert(fact.type.code).second;
     };
     auto alwaysBuilds = [](const Line &line) {
       return !Instruction::isCast(line.operation.opcode) && !line.operation.intrinsic &&
@@ -87,9 +88,9 @@ private:
         llvm::all_of(earlier.replace, alwaysBuilds))
       return true;
     Follower follower{&earlier, {}};
-    for (SlotId slot = 0; slot < mapping.size(); ++slot)
-      if (mapping[slot])
-        follower.links.emplace_back(*mapping[slot], slot);
+    for (LocalId local = 0; local < mapping.size(); ++local)
+      if (mapping[local])
+        follower.links.emplace_back(*mapping[local], local);
     TypeSearch search(later, {}, follower, module);
     const TypeCheck &check = search.checkOfFollower(0);
     Refuter refuter(effort);

@@ -25,7 +25,7 @@ inline Objection checkModelled(const Program &program, z3::context &z3) {
                                          : std::string("it has ") + Instruction::getOpcodeName(opcode);
     for (const language::Operand &operand : line.operands)
       if (operand.kind == language::Operand::Kind::Undef || operand.kind == language::Operand::Kind::Float)
-        return "it has the constant " + program.slots[operand.slot].name;
+        return "it has the constant " + program.locals[operand.local].name;
   }
   Mentions mentions;
   mentions.add(program);
@@ -39,9 +39,9 @@ inline Objection checkModelled(const Program &program, z3::context &z3) {
 /// The kind of type in `types` that has no model, such as "floats", or nothing if the program can be run at them.
 inline Objection kindWithoutModel(const Program &program, const Types &types) {
   SmallVector<Type *, 12> values;
-  for (SlotId slot = 0; slot < types.size(); ++slot)
-    if (types[slot] && program.slots[slot].role != language::Slot::Role::Type)
-      values.push_back(types[slot]);
+  for (LocalId local = 0; local < types.size(); ++local)
+    if (types[local] && program.locals[local].role != language::Local::Role::Type)
+      values.push_back(types[local]);
   auto has = [&](auto test) { return llvm::any_of(values, test); };
   if (has([](Type *type) { return type->isAggregateType(); }))
     return "aggregates";
@@ -55,7 +55,7 @@ inline Objection kindWithoutModel(const Program &program, const Types &types) {
     unsigned opcode = line.operation.opcode;
     Type *result = types[line.result];
     // A bitcast moves bits between lanes, and a freeze of a scalar picks one value for all of them.
-    if ((opcode == Instruction::BitCast && types[line.operands[0].slot] != result) ||
+    if ((opcode == Instruction::BitCast && types[line.operands[0].local] != result) ||
         (opcode == Instruction::Freeze && lineOf(program.match, line.result) && !result->isVectorTy() &&
          has([](Type *type) { return type->isVectorTy(); })))
       return "vectors";
@@ -69,8 +69,8 @@ class Symbolic : public Semantics {
 public:
   /// `types` has passed the TypeCheck, and what is run has a model.
   Symbolic(z3::context &z3, const Program &program, Types types, const Module &module)
-      : Semantics(z3), program(program), types(std::move(types)), terms(program.slots.size()),
-        names(program.slots.size()), evaluator(*this, this->types, module), conditions(z3.bv_val(1, 1)) {
+      : Semantics(z3), program(program), types(std::move(types)), terms(program.locals.size()),
+        names(program.locals.size()), evaluator(*this, this->types, module), conditions(z3.bv_val(1, 1)) {
     std::iota(names.begin(), names.end(), 0U);
   }
   Symbolic(const Symbolic &) = delete;
@@ -79,15 +79,15 @@ public:
   const Program &program;
   Types types;
   std::vector<std::optional<Term>> terms;
-  std::vector<SlotId> names;     ///< What `ask` calls each slot, so that two programs can ask of one value.
-  std::vector<SlotId> inputs;    ///< The captures that were given fresh terms.
+  std::vector<LocalId> names;    ///< What `ask` calls each local, so that two programs can ask of one value.
+  std::vector<LocalId> inputs;   ///< The captures that were given fresh terms.
   ArrayRef<unsigned> extraFlags; ///< If any: for each matched line, its flags besides the written ones.
 
   /// When the rule applies.
   z3::expr applies() const { return (conditions & evaluator.isDefined) == 1; }
 
   void runMatch() {
-    addInputs([](language::Slot::Role role) { return role != language::Slot::Role::Matched; });
+    addInputs([](language::Local::Role role) { return role != language::Local::Role::Matched; });
     runLines(program.match, /*isMatch=*/true);
     addConditions();
   }
@@ -96,21 +96,21 @@ public:
 
   /// Only what `applies` needs. That takes no model of the lines, and works at any types.
   void runConditionsAlone() {
-    addInputs([](language::Slot::Role role) { return role == language::Slot::Role::Integer; });
+    addInputs([](language::Local::Role role) { return role == language::Local::Role::Integer; });
     addConstants(program.match, /*isMatch=*/true);
     addConstants(program.replace, /*isMatch=*/false);
     addConditions();
   }
 
   Term runLine(const Line &line, ArrayRef<Term> operands) {
-    bool isIdleCast = Instruction::isCast(line.operation.opcode) && types[line.operands[0].slot] == types[line.result];
+    bool isIdleCast = Instruction::isCast(line.operation.opcode) && types[line.operands[0].local] == types[line.result];
     return isIdleCast ? operands[0] : *run(withCommonFlags(line), operands, bitsOf(line.result));
   }
 
-  unsigned bitsOf(SlotId slot) const { return types[slot]->getScalarSizeInBits(); }
+  unsigned bitsOf(LocalId local) const { return types[local]->getScalarSizeInBits(); }
 
   // The evaluator's domain.
-  z3::expr integerIn(SlotId slot) const { return terms[slot]->value; }
+  z3::expr integerIn(LocalId local) const { return terms[local]->value; }
   z3::expr isVector(const Type &type) const { return constant(language::ConcreteDomain::isVector(type)); }
   z3::expr lanes(const Type &type) const { return constant(language::ConcreteDomain::lanes(type)); }
 
@@ -123,15 +123,16 @@ public:
   }
 
 private:
-  void addInputs(function_ref<bool(language::Slot::Role)> isWanted) {
+  void addInputs(function_ref<bool(language::Local::Role)> isWanted) {
     for (const Line &line : program.match)
       for (const language::Operand &operand : line.operands) {
-        SlotId slot = operand.slot;
-        language::Slot::Role role = program.slots[slot].role;
-        if (operand.kind != language::Operand::Kind::Named || terms[slot] || !isWanted(role))
+        LocalId local = operand.local;
+        language::Local::Role role = program.locals[local].role;
+        if (operand.kind != language::Operand::Kind::Named || terms[local] || !isWanted(role))
           continue;
-        terms[slot] = role == language::Slot::Role::Integer ? defined(fresh(bitsOf(slot))) : freshTerm(bitsOf(slot));
-        inputs.push_back(slot);
+        terms[local] =
+            role == language::Local::Role::Integer ? defined(fresh(bitsOf(local))) : freshTerm(bitsOf(local));
+        inputs.push_back(local);
       }
   }
 
@@ -144,10 +145,10 @@ private:
   void addConstants(ArrayRef<Line> lines, bool isMatch) {
     for (const Line &line : lines)
       for (const language::Operand &operand : line.operands) {
-        if (operand.kind == language::Operand::Kind::Named || !types[operand.slot]->isIntOrIntVectorTy())
+        if (operand.kind == language::Operand::Kind::Named || !types[operand.local]->isIntOrIntVectorTy())
           continue;
-        unsigned bits = bitsOf(operand.slot);
-        terms[operand.slot] =
+        unsigned bits = bitsOf(operand.local);
+        terms[operand.local] =
             Term{operand.expression ? valueOf(*operand.expression, bits, isMatch, evaluator) : z3.bv_val(0, bits),
                  z3.bool_val(operand.kind == language::Operand::Kind::Poison)};
       }
@@ -158,15 +159,15 @@ private:
     for (const Line &line : lines) {
       SmallVector<Term, 3> operands;
       for (const language::Operand &operand : line.operands)
-        operands.push_back(*terms[operand.slot]);
+        operands.push_back(*terms[operand.local]);
       terms[line.result] = runLine(line, operands);
     }
   }
 
   /// `flags(%a, %b)` gives whatever both have, which `extraFlags` sets for the matched lines.
   Operation withCommonFlags(const Line &line) const {
-    auto flagsOfMatched = [&](SlotId slot) {
-      const Line *matched = lineOf(program.match, slot);
+    auto flagsOfMatched = [&](LocalId local) {
+      const Line *matched = lineOf(program.match, local);
       return matched->operation.flags | (extraFlags.empty() ? 0 : extraFlags[matched - program.match.data()]);
     };
     Operation operation = line.operation;

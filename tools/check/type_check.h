@@ -36,8 +36,8 @@ struct Obstacle {
 
 class TypeCheck {
 public:
-  /// The types of the `given` slots come from outside. Without `withVectors`, none of the types will be a vector.
-  TypeCheck(const Program &program, ArrayRef<SlotId> given, bool withVectors, const Module &module)
+  /// The types of the `given` locals come from outside. Without `withVectors`, none of the types will be a vector.
+  TypeCheck(const Program &program, ArrayRef<LocalId> given, bool withVectors, const Module &module)
       : program(program), module(module) {
     language::Typing typing;
     for (const language::TypeFact &fact : program.statedInMatch)
@@ -46,14 +46,14 @@ public:
       typing.add(line, /*mayGuess=*/hasFixedSignature(line, module.getContext()));
       unsigned likeResult = operandsLikeResult(line, module.getContext());
       for (const language::Operand &operand : ArrayRef<language::Operand>(line.operands).take_front(likeResult))
-        typing.same(line.result, operand.slot);
+        typing.same(line.result, operand.local);
       if (line.operation.opcode == Instruction::Select && !withVectors)
-        typing.state({line.operands[0].slot, Expression::integerType(1)});
+        typing.state({line.operands[0].local, Expression::integerType(1)});
       takesAnyTypes.push_back(hasIntricateSignature(line, module.getContext()));
     }
-    llvm::SmallBitVector known(program.slots.size());
-    for (SlotId slot : given)
-      known.set(slot);
+    llvm::SmallBitVector known(program.locals.size());
+    for (LocalId local : given)
+      known.set(local);
     matchTypes = typing.order(known, [&] { return openNext(known); });
     forEachExpression(program, [&](const Expression &part) {
       if (part.sort == language::Sort::Truth && contains(part, Expression::Kind::BitsOf))
@@ -62,7 +62,7 @@ public:
   }
 
   const Program &program;
-  SmallVector<SlotId, 4> open; ///< In the order to choose them in.
+  SmallVector<LocalId, 4> open; ///< In the order to choose them in.
 
   /// Adds to `types` all that follow from them, as far as the first obstacle.
   std::optional<Obstacle> complete(Types &types) const {
@@ -108,20 +108,20 @@ public:
       const language::TypeFact &fact = (obstacle.isInReplace() ? program.replaceTypes : matchTypes)[obstacle.index];
       Type *wanted = typeOf(fact.type, types);
       if (!wanted)
-        return "in " + half + ", there is no type for " + nameOf(fact.slot);
-      return "in " + half + ", " + nameOf(fact.slot) + " would have to be both " + toText(types[fact.slot]) + " and " +
-             toText(wanted);
+        return "in " + half + ", there is no type for " + nameOf(fact.local);
+      return "in " + half + ", " + nameOf(fact.local) + " would have to be both " + toText(types[fact.local]) +
+             " and " + toText(wanted);
     }
     if (obstacle.constant)
-      return "in " + half + ", " + nameOf(obstacle.constant->slot) + " is no constant of type " +
-             toText(types[obstacle.constant->slot]);
+      return "in " + half + ", " + nameOf(obstacle.constant->local) + " is no constant of type " +
+             toText(types[obstacle.constant->local]);
     const Line &line = (obstacle.isInReplace() ? program.replace : program.match)[obstacle.index];
     std::string name = Instruction::getOpcodeName(line.operation.opcode);
     if (line.operation.intrinsic)
       name = llvm::Intrinsic::getBaseName(line.operation.intrinsic).str();
     SmallVector<std::string, 3> operands;
     for (const language::Operand &operand : line.operands)
-      operands.push_back(toText(types[operand.slot]));
+      operands.push_back(toText(types[operand.local]));
     return "in " + half + ", " + name + " cannot take (" + llvm::join(operands, ", ") + ") and give " +
            toText(types[line.result]);
   }
@@ -134,40 +134,40 @@ public:
 
 private:
   using Evaluator = language::Evaluator<TypeDomain>;
-  using Role = language::Slot::Role;
+  using Role = language::Local::Role;
 
-  std::string nameOf(SlotId slot) const {
-    return program.slots[slot].name.empty() ? "a value" : inQuotes(program.slots[slot].name);
+  std::string nameOf(LocalId local) const {
+    return program.locals[local].name.empty() ? "a value" : inQuotes(program.locals[local].name);
   }
 
   /// Type variables go first, because `<4 x T>` follows from any T, whereas few types of a value would have that form.
   /// What only matched calls read goes last: any type will do there, so its choices should not multiply a dead end.
   bool openNext(llvm::SmallBitVector &known) {
-    auto isOnlyArgument = [&](SlotId slot) {
-      return program.slots[slot].role != Role::Type && llvm::all_of(linesOf(program), [&](const Line &line) {
-               return !reads(line, slot) ||
+    auto isOnlyArgument = [&](LocalId local) {
+      return program.locals[local].role != Role::Type && llvm::all_of(linesOf(program), [&](const Line &line) {
+               return !reads(line, local) ||
                       (line.operation.opcode == Instruction::Call && lineOf(program.match, line.result));
              });
     };
-    auto isDerived = [&](SlotId slot) {
-      return program.slots[slot].role == Role::Type &&
-             llvm::any_of(program.statedInMatch, [&](const language::TypeFact &fact) { return fact.slot == slot; });
+    auto isDerived = [&](LocalId local) {
+      return program.locals[local].role == Role::Type &&
+             llvm::any_of(program.statedInMatch, [&](const language::TypeFact &fact) { return fact.local == local; });
     };
     for (bool isLast : {false, true})
       for (Role role : {Role::Type, Role::Capture, Role::Integer, Role::Float, Role::Matched, Role::Constant})
-        for (SlotId slot = 0; slot < program.nodes.size(); ++slot)
-          if (!known[slot] && program.slots[slot].role == role && !isDerived(slot) &&
-              (isLast || !isOnlyArgument(slot))) {
-            known.set(open.emplace_back(slot));
+        for (LocalId local = 0; local < program.nodes.size(); ++local)
+          if (!known[local] && program.locals[local].role == role && !isDerived(local) &&
+              (isLast || !isOnlyArgument(local))) {
+            known.set(open.emplace_back(local));
             return true;
           }
     return false;
   }
 
-  /// Whether the slots in `expression` have their types, and the constants among them are integers.
+  /// Whether the locals in `expression` have their types, and the constants among them are integers.
   static bool isReady(const Expression &expression, const Types &types) {
     return !expression.any([&](const Expression &part) {
-      return part.isSlot() &&
+      return part.isLocal() &&
              (!types[part.code] || (part.sort == language::Sort::Bits && !types[part.code]->isIntOrIntVectorTy()));
     });
   }
@@ -177,7 +177,7 @@ private:
       if (!isReady(facts[i].type, types))
         continue;
       Type *type = typeOf(facts[i].type, types);
-      Type *&own = types[facts[i].slot];
+      Type *&own = types[facts[i].local];
       if (!type || (own && own != type))
         return i;
       own = type;
@@ -205,8 +205,8 @@ private:
 
   /// Whether `operand` can have its type. Nothing if that is not known yet.
   std::optional<bool> hasValue(const language::Operand &operand, bool isMatch, Types &types) const {
-    Type *type = types[operand.slot];
-    Role role = program.slots[operand.slot].role;
+    Type *type = types[operand.local];
+    Role role = program.locals[operand.local].role;
     if (!type)
       return std::nullopt;
     if (operand.kind == language::Operand::Kind::Float)
@@ -234,7 +234,7 @@ private:
       for (const language::Operand &operand : line.operands) {
         if (hasValue(operand, isMatch, types) == false)
           return Obstacle{stage, i, &operand};
-        operands.push_back(types[operand.slot]);
+        operands.push_back(types[operand.local]);
       }
       Type *result = types[line.result];
       if (!result || llvm::is_contained(operands, nullptr) || line.hasRest || line.operation.opcode == 0)

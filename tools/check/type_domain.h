@@ -50,7 +50,7 @@ public:
 
   static Bits isVector(const Type &type) { return constant(Concrete::isVector(type)); }
   static Bits lanes(const Type &type) { return {Concrete::lanes(type), !hasAnyLength(&type)}; }
-  Bits integerIn(SlotId slot) const { return {APInt(types[slot]->getScalarSizeInBits(), 0), false}; }
+  Bits integerIn(LocalId local) const { return {APInt(types[local]->getScalarSizeInBits(), 0), false}; }
   static Bits ask(const Expression & /*question*/) { return {APInt(1, 0), false}; }
 
 private:

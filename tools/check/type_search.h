@@ -13,12 +13,13 @@ namespace irrewrite::tools {
 /// Another program that runs at the types that are searched, as a web's steps do, and may point at widths of its own.
 struct Follower {
   const Program *program;
-  SmallVector<std::pair<SlotId, SlotId>, 4> links; ///< A slot of the searched program, and the one here with its type.
+  SmallVector<std::pair<LocalId, LocalId>, 4>
+      links; ///< A local of the searched program, and the one here with its type.
 
-  SmallVector<SlotId, 4> linkedSlots() const { return llvm::to_vector<4>(llvm::make_second_range(links)); }
+  SmallVector<LocalId, 4> linkedLocals() const { return llvm::to_vector<4>(llvm::make_second_range(links)); }
 
   Types typesFrom(const Types &searched) const {
-    Types types(program->slots.size());
+    Types types(program->locals.size());
     for (auto [theirs, own] : links)
       types[own] = searched[theirs];
     return types;
@@ -37,12 +38,12 @@ public:
   /// `given` has the types that are fixed beforehand, and may be empty.
   TypeSearch(const Program &program, Types given, ArrayRef<Follower> followers, const Module &module)
       : mentions(mentionsOf(program, given, followers)),
-        check(program, slotsWithTypes(given), mentions.tellsVectorsApart, module), given(std::move(given)),
+        check(program, localsWithTypes(given), mentions.tellsVectorsApart, module), given(std::move(given)),
         followers(followers), context(module.getContext()) {
-    this->given.resize(program.slots.size());
+    this->given.resize(program.locals.size());
     followerChecks.reserve(followers.size());
     for (const Follower &follower : followers)
-      followerChecks.emplace_back(*follower.program, follower.linkedSlots(), mentions.tellsVectorsApart, module);
+      followerChecks.emplace_back(*follower.program, follower.linkedLocals(), mentions.tellsVectorsApart, module);
     std::vector<Type *> written;
     for (const Expression *expression : mentions.types)
       if (Type *type = check.typeOf(*expression, this->given))
@@ -78,9 +79,9 @@ public:
 
   std::string describeClosest() const {
     SmallVector<std::string, 2> choices;
-    for (SlotId slot : check.open)
-      if (closestTypes[slot] && !check.program.slots[slot].name.empty())
-        choices.push_back(check.program.slots[slot].name + " as " + toText(closestTypes[slot]));
+    for (LocalId local : check.open)
+      if (closestTypes[local] && !check.program.locals[local].name.empty())
+        choices.push_back(check.program.locals[local].name + " as " + toText(closestTypes[local]));
     return check.describe(*closest, closestTypes) +
            (choices.empty() ? "" : " (with " + llvm::join(choices, " and ") + ", for example)");
   }
@@ -99,12 +100,12 @@ private:
     return mentions;
   }
 
-  static SmallVector<SlotId, 4> slotsWithTypes(const Types &types) {
-    SmallVector<SlotId, 4> slots;
-    for (SlotId slot = 0; slot < types.size(); ++slot)
-      if (types[slot])
-        slots.push_back(slot);
-    return slots;
+  static SmallVector<LocalId, 4> localsWithTypes(const Types &types) {
+    SmallVector<LocalId, 4> locals;
+    for (LocalId local = 0; local < types.size(); ++local)
+      if (types[local])
+        locals.push_back(local);
+    return locals;
   }
 
   bool spendCheck() {
@@ -112,7 +113,7 @@ private:
     return checksLeft > 0;
   }
 
-  /// `types` has a choice for the first `depth` open slots. Returns whether to go on.
+  /// `types` has a choice for the first `depth` open locals. Returns whether to go on.
   bool descend(Types types, size_t depth, function_ref<bool(const Types &)> visit) {
     if (!spendCheck())
       return false;
@@ -152,7 +153,7 @@ private:
     return ordered;
   }
 
-  std::set<unsigned> widthsAtChanges(const Types &chosen, SlotId slot, const Shape &shape) {
+  std::set<unsigned> widthsAtChanges(const Types &chosen, LocalId local, const Shape &shape) {
     // `bits(T) % 2 == 0` changes at every width, and its first changes are as telling as the rest.
     constexpr unsigned mostChanges = 12;
     std::set<unsigned> widths;
@@ -163,7 +164,7 @@ private:
       if (!spendCheck())
         break;
       Types types = chosen;
-      types[slot] = withShape(IntegerType::get(context, bits), shape);
+      types[local] = withShape(IntegerType::get(context, bits), shape);
       TypeCheck::Behaviour now = behaviourAt(std::move(types));
       changes.resize(now.size());
       for (size_t i = 0; i < before.size(); ++i)

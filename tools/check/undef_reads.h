@@ -17,9 +17,9 @@ class UndefReads {
 public:
   /// `run` has run both halves. With `undef`, that capture is `undef` and the others are plain. Without it, each
   /// capture can be just the values that the replacement saw, which leaves the match the least to pick from.
-  explicit UndefReads(Symbolic &run, std::optional<SlotId> undef = std::nullopt)
-      : run(run), program(run.program), undef(undef), seen(program.slots.size()), settled(program.slots.size()),
-        frozen(program.slots.size()) {
+  explicit UndefReads(Symbolic &run, std::optional<LocalId> undef = std::nullopt)
+      : run(run), program(run.program), undef(undef), seen(program.locals.size()), settled(program.locals.size()),
+        frozen(program.locals.size()) {
     for (const Line &line : program.match)
       if (line.operation.opcode == Instruction::Freeze) {
         // A freeze has one value for all uses of the root, so a proof cannot pick what it sees to suit each of them.
@@ -38,12 +38,12 @@ public:
   bool isTooLarge() const { return readCount > mostReads; }
 
   /// The captures that need more than the proof for plain values.
-  SmallVector<SlotId, 2> readRepeatedly() const {
-    SmallVector<SlotId, 2> slots;
-    for (SlotId slot = 0; slot < seen.size(); ++slot)
-      if (seen[slot].size() > 1)
-        slots.push_back(slot);
-    return slots;
+  SmallVector<LocalId, 2> readRepeatedly() const {
+    SmallVector<LocalId, 2> locals;
+    for (LocalId local = 0; local < seen.size(); ++local)
+      if (seen[local].size() > 1)
+        locals.push_back(local);
+    return locals;
   }
 
   /// `plain` is the claim for plain values.
@@ -56,7 +56,7 @@ public:
     plain.isSourceUndefined = isSourceUndefined;
     plain.sourceChoices = choices;
     for (Claim::Input &input : plain.inputs)
-      input.isUndef = undef && input.name == program.slots[*undef].name;
+      input.isUndef = undef && input.name == program.locals[*undef].name;
     return plain;
   }
 
@@ -64,21 +64,21 @@ private:
   /// Lines that share results are read once for each way to them, and there can be exponentially many.
   static constexpr size_t mostReads = 256;
 
-  Term read(SlotId slot) {
-    if (settled[slot])
-      return *settled[slot];
-    const Line *matched = lineOf(program.match, slot);
-    const Line *line = matched ? matched : lineOf(program.replace, slot);
-    bool isCapture = program.slots[slot].role == language::Slot::Role::Capture;
-    if (!line && (!isCapture || (undef && slot != *undef)))
-      return *run.terms[slot];
+  Term read(LocalId local) {
+    if (settled[local])
+      return *settled[local];
+    const Line *matched = lineOf(program.match, local);
+    const Line *line = matched ? matched : lineOf(program.replace, local);
+    bool isCapture = program.locals[local].role == language::Local::Role::Capture;
+    if (!line && (!isCapture || (undef && local != *undef)))
+      return *run.terms[local];
     if (!line)
-      return {readCapture(slot), run.terms[slot]->isPoison};
+      return {readCapture(local), run.terms[local]->isPoison};
 
     size_t readsBefore = readCount;
     SmallVector<Term, 3> operands;
     for (const language::Operand &operand : line->operands)
-      operands.push_back(matched ? read(operand.slot) : readInReplace(operand.slot));
+      operands.push_back(matched ? read(operand.local) : readInReplace(operand.local));
     run.isUndefined = run.z3.bool_val(false);
     Term result = run.runLine(*line, operands);
     // A matched line that the replacement reuses has run already, so it adds no undefined behaviour.
@@ -88,35 +88,35 @@ private:
       isSourceUndefined = isSourceUndefined || run.isUndefined;
     bool hasOneValue = line->operation.opcode == Instruction::Freeze || (!matched && readCount == readsBefore);
     if (hasOneValue || isTooLarge())
-      settled[slot] = result;
+      settled[local] = result;
     return result;
   }
 
   /// The engine freezes what `replace` reads more often than `match` does.
-  Term readInReplace(SlotId slot) {
-    if (!llvm::is_contained(program.frozen, slot))
-      return read(slot);
-    if (!frozen[slot])
-      frozen[slot] = read(slot);
-    return *frozen[slot];
+  Term readInReplace(LocalId local) {
+    if (!llvm::is_contained(program.frozen, local))
+      return read(local);
+    if (!frozen[local])
+      frozen[local] = read(local);
+    return *frozen[local];
   }
 
-  z3::expr readCapture(SlotId slot) {
+  z3::expr readCapture(LocalId local) {
     ++readCount;
-    const z3::expr &plain = run.terms[slot]->value;
+    const z3::expr &plain = run.terms[local]->value;
     if (!picksReads)
-      return seen[slot].emplace_back(seen[slot].empty() ? plain : run.fresh(run.bitsOf(slot)));
+      return seen[local].emplace_back(seen[local].empty() ? plain : run.fresh(run.bitsOf(local)));
     if (undef)
-      return choices.emplace_back(run.fresh(run.bitsOf(slot)));
+      return choices.emplace_back(run.fresh(run.bitsOf(local)));
     z3::expr picked = plain;
-    for (size_t i = 1; i < seen[slot].size(); ++i)
-      picked = z3::ite(choices.emplace_back(run.fresh(1)) == 1, seen[slot][i], picked);
+    for (size_t i = 1; i < seen[local].size(); ++i)
+      picked = z3::ite(choices.emplace_back(run.fresh(1)) == 1, seen[local][i], picked);
     return picked;
   }
 
   Symbolic &run;
   const Program &program;
-  std::optional<SlotId> undef;
+  std::optional<LocalId> undef;
   std::vector<std::vector<z3::expr>> seen; ///< By capture, what the reads saw that the match cannot pick.
   std::vector<std::optional<Term>> settled, frozen;
   std::vector<z3::expr> choices;
@@ -130,7 +130,7 @@ private:
 /// `plain` holds. This tells whether it also does where captures are undef.
 inline Outcome refuteWithUndef(Symbolic &run, const Claim &plain, Refuter &refuter) {
   UndefReads partly(run);
-  SmallVector<SlotId, 2> repeated = partly.readRepeatedly();
+  SmallVector<LocalId, 2> repeated = partly.readRepeatedly();
   if (repeated.empty() && !partly.isTooLarge())
     return {Outcome::Kind::Holds};
   Claim claim = partly.claim(plain);
@@ -141,8 +141,8 @@ inline Outcome refuteWithUndef(Symbolic &run, const Claim &plain, Refuter &refut
     return outcome;
   // A value with only some undef bits is rare, and LLVM's own passes overlook it. So it takes `undef` itself to call
   // a rule unsound.
-  for (SlotId slot : repeated)
-    if (Outcome wholly = refuter.refute(UndefReads(run, slot).claim(plain)); wholly.isRefuted())
+  for (LocalId local : repeated)
+    if (Outcome wholly = refuter.refute(UndefReads(run, local).claim(plain)); wholly.isRefuted())
       return wholly;
   return {Outcome::Kind::HoldsUnlessUndef};
 }

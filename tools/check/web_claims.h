@@ -145,7 +145,7 @@ private:
     std::vector<Claim::Input> inWeb;
     for (auto [old, view] : program.views)
       if (part.types[old] == typed.from)
-        std::tie(run.terms[old], run.terms[view]) = anyWebValue(program.slots[old].name, inWeb);
+        std::tie(run.terms[old], run.terms[view]) = anyWebValue(program.locals[old].name, inWeb);
     run.runMatch();
     for (auto [old, view] : program.views)
       run.terms[view] = run.terms[view].value_or(*run.terms[old]);

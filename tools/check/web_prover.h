@@ -64,8 +64,8 @@ private:
   };
 
   /// The web reaches a step by its result, and a sink by any operand.
-  static SmallVector<SlotId, 3> entriesOf(const Program &part, bool isStep) {
-    return isStep ? SmallVector<SlotId, 3>{part.root()} : llvm::to_vector<3>(llvm::make_first_range(part.views));
+  static SmallVector<LocalId, 3> entriesOf(const Program &part, bool isStep) {
+    return isStep ? SmallVector<LocalId, 3>{part.root()} : llvm::to_vector<3>(llvm::make_first_range(part.views));
   }
 
   static Follower followerOf(const language::WebProgram &web, const Program &part) {
@@ -76,7 +76,7 @@ private:
     std::vector<Follower> followers{followerOf(web, web.pack), followerOf(web, web.unpack)};
     for (const auto *parts : {&web.steps, &web.sinks})
       for (const Program &part : *parts)
-        for (SlotId entry : entriesOf(part, parts == &web.steps))
+        for (LocalId entry : entriesOf(part, parts == &web.steps))
           followers.emplace_back(followerOf(web, part)).links.emplace_back(web.types.from, entry);
     return followers;
   }
@@ -108,8 +108,8 @@ private:
   /// Visits each choice of types at which `part` may fire in this web, until `visit` returns false.
   void forEachTyping(Part &part, const TypedWeb &typed, function_ref<bool(const Types &)> visit) {
     const Program &program = *part.program;
-    for (SlotId entry : entriesOf(program, part.isStep)) {
-      Types given(program.slots.size());
+    for (LocalId entry : entriesOf(program, part.isStep)) {
+      Types given(program.locals.size());
       given[program.from] = given[entry] = typed.from;
       given[program.to] = typed.to;
       TypeSearch own(program, given, {}, module);
@@ -150,7 +150,7 @@ private:
       });
     for (unsigned opcode : web.through)
       if (opcode != Instruction::PHI && opcode != Instruction::Select &&
-          isWellTyped({opcode}, {typed.from, typed.from}, typed.from, module))
+          language::isWellTyped({opcode}, {typed.from, typed.from}, typed.from, module))
         typed.through.push_back(opcode);
     Outcome outcome = WebClaims(web, typed, refuter, module).refute();
     if (isWhole || outcome.isRefuted())

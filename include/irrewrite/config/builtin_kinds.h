@@ -90,8 +90,9 @@ inline Kind slotTableKind() {
        key("closed", &Options::isClosed, formats::boolean(),
            "The target links no data, so a load that is left of a declared global is an error. Default: false.")},
       [](Options options, const Kind::Request &request) {
-        bool isComplete = !options.table.empty() || request.requireKey("slots");
-        return isComplete && request.add(std::make_shared<const SlotTable>(std::move(options)));
+        if (Objection missing = options.table.empty() ? request.requireKey("slots") : std::nullopt)
+          return missing;
+        return request.add(std::make_shared<const SlotTable>(std::move(options)));
       });
 }
 
@@ -117,9 +118,11 @@ inline Kind privateArrayKind() {
        key("lane_counts", &Options::laneCounts, formats::list(formats::integer(1, maxSplitBytes)),
            "Vector: the lengths that the target has. Default: those of a SPIR or SPIR-V triple, else any.")},
       [](const Options &options, const Kind::Request &request) {
-        bool isComplete = options.mode == Options::Mode::Vector ||
-                          (request.requireKey("lanes") && request.requireKey("lane_id") && request.requireKey("base"));
-        return isComplete && request.add(makePrivateArrayRule(options));
+        if (options.mode == Options::Mode::Transposed)
+          for (StringRef name : {"lanes", "lane_id", "base"})
+            if (Objection missing = request.requireKey(name))
+              return missing;
+        return request.add(makePrivateArrayRule(options));
       });
 }
 
@@ -152,8 +155,7 @@ inline Kind typedAccessKind() {
            "The source language forbids an index to leave its array field. Default: false.")});
 }
 
-/// A host adds its own kinds to this.
-inline Registry builtinKinds() {
+inline Registry makeBuiltinKinds() {
   Registry registry;
   registry.add(coerceWebKind())
       .add(legalizeAccessKind())

@@ -12,16 +12,16 @@ namespace irrewrite {
 
 template <class T> struct Format {
   std::string summary; ///< Completes "expected ...".
-  std::string schema;  ///< JSON Schema, as text: loading a rule set never needs it parsed.
-  std::function<bool(const JsonPlace &, T &)> read;
+  Json schema;
+  std::function<Objection(const JsonPlace &, T &)> read;
 };
 
 template <class Record> struct Key {
   std::string name;
   std::string description;
   std::string summary;
-  std::string schema;
-  std::function<bool(const JsonPlace &, Record &)> read;
+  Json schema;
+  std::function<Objection(const JsonPlace &, Record &)> read;
   bool isRequired = false;
 
   Key required() && {
@@ -37,28 +37,24 @@ Key<Record> key(std::string name, Field Owner::*field, Format<T> format, std::st
   return {std::move(name), std::move(description), std::move(format.summary), std::move(format.schema),
           [field, read = std::move(format.read)](const JsonPlace &place, Record &record) {
             T value{};
-            if (!read(place, value))
-              return false;
-            record.*field = std::move(value);
-            return true;
+            Objection objection = read(place, value);
+            if (!objection)
+              record.*field = std::move(value);
+            return objection;
           }};
-}
-
-template <class Record> const Key<Record> *findKey(const std::vector<Key<Record>> &keys, StringRef name) {
-  auto found = llvm::find_if(keys, [&](const Key<Record> &candidate) { return candidate.name == name; });
-  return found == keys.end() ? nullptr : &*found;
 }
 
 /// Reads the members of `object` into `record`. `otherKeys` are allowed, and left to the caller.
 template <class Record>
-bool readKeys(const JsonPlace &object, const std::vector<Key<Record>> &keys, Record &record,
-              ArrayRef<StringRef> otherKeys = {}) {
+Objection readKeys(const JsonPlace &object, const std::vector<Key<Record>> &keys, Record &record,
+                   ArrayRef<StringRef> otherKeys = {}) {
   if (!object.value.is_object())
     return object.expected("an object");
   for (const auto &[name, value] : object.members()) {
-    if (const Key<Record> *known = findKey(keys, name)) {
-      if (!known->read(object.member(name, value), record))
-        return false;
+    auto known = llvm::find_if(keys, [&name = name](const Key<Record> &each) { return each.name == name; });
+    if (known != keys.end()) {
+      if (Objection objection = known->read(object.member(name, value), record))
+        return objection;
     } else if (!llvm::is_contained(otherKeys, name)) {
       auto valid = llvm::to_vector(llvm::map_range(keys, [](const Key<Record> &each) { return StringRef(each.name); }));
       llvm::append_range(valid, otherKeys);
@@ -68,85 +64,103 @@ bool readKeys(const JsonPlace &object, const std::vector<Key<Record>> &keys, Rec
   for (const Key<Record> &candidate : keys)
     if (candidate.isRequired && !object.value.contains(candidate.name))
       return object.fail("the key " + inQuotes(candidate.name) + " is missing: " + candidate.description);
-  return true;
+  return std::nullopt;
 }
 
-/// The members of a schema's `properties`.
-template <class Keys> std::string schemaProperties(const Keys &keys) {
-  SmallVector<std::string> properties;
-  for (const auto &each : keys)
-    properties.push_back("\"" + each.name + R"(": {"description": )" + Json(each.description).dump() +
-                         (each.schema == "{}" ? "}" : ", " + each.schema.substr(1)));
-  return llvm::join(properties, ", ");
+/// The schema of all values of one JSON type.
+inline Json schemaOfType(const Json &type) { return Json::object({{"type", type}}); }
+
+inline Json listSchema(Json item) {
+  Json schema = schemaOfType("array");
+  schema["items"] = std::move(item);
+  return schema;
 }
 
-template <class Keys> std::string objectSchema(const Keys &keys) {
-  std::vector<std::string> required;
-  for (const auto &each : keys)
+inline Json dictionarySchema(Json item) {
+  Json schema = schemaOfType("object");
+  schema["additionalProperties"] = std::move(item);
+  return schema;
+}
+
+inline Json described(const std::string &description, const Json &schema) {
+  Json whole = Json::object({{"description", description}});
+  whole.update(schema);
+  return whole;
+}
+
+template <class Keys> Json objectSchema(const Keys &keys) {
+  Json schema = dictionarySchema(false);
+  schema["required"] = Json::array();
+  schema["properties"] = Json::object();
+  for (const auto &each : keys) {
+    schema["properties"][each.name] = described(each.description, each.schema);
     if (each.isRequired)
-      required.push_back("\"" + each.name + "\"");
-  return R"({"type": "object", "additionalProperties": false, "required": [)" + llvm::join(required, ", ") +
-         R"(], "properties": {)" + schemaProperties(keys) + "}}";
+      schema["required"].push_back(each.name);
+  }
+  return schema;
 }
 
 namespace formats {
 
 template <class Integer = unsigned> Format<Integer> integer(int64_t least, int64_t most) {
   std::string summary = "an integer from " + std::to_string(least) + " to " + std::to_string(most);
-  return {summary,
-          R"({"type": "integer", "minimum": )" + std::to_string(least) + R"(, "maximum": )" + std::to_string(most) +
-              "}",
-          [=](const JsonPlace &place, Integer &result) {
+  Json schema = schemaOfType("integer");
+  schema["minimum"] = least;
+  schema["maximum"] = most;
+  return {summary, std::move(schema), [=](const JsonPlace &place, Integer &result) -> Objection {
             const Json &number = place.value;
             if (!number.is_number_integer() || (number.is_number_unsigned() && number.get<int64_t>() < 0) ||
                 number.get<int64_t>() < least || number.get<int64_t>() > most)
               return place.expected(summary);
             result = number.get<Integer>();
-            return true;
+            return std::nullopt;
           }};
 }
 
 inline Format<bool> boolean() {
-  return {"true or false", R"({"type": "boolean"})", [](const JsonPlace &place, bool &result) {
+  return {"true or false", schemaOfType("boolean"), [](const JsonPlace &place, bool &result) -> Objection {
             if (!place.value.is_boolean())
               return place.expected("true or false");
             result = place.value.get<bool>();
-            return true;
+            return std::nullopt;
           }};
 }
 
 inline Format<std::string> text(const std::string &summary = "a string") {
-  return {summary, R"({"type": "string"})", [summary](const JsonPlace &place, std::string &result) {
+  return {summary, schemaOfType("string"), [summary](const JsonPlace &place, std::string &result) -> Objection {
             if (!place.value.is_string())
               return place.expected(summary);
             result = place.text();
-            return true;
+            return std::nullopt;
           }};
 }
 
 /// `format`, for values that `check` has no objection to.
 template <class T, class Check> Format<T> checked(Format<T> format, Check check) {
-  format.read = [read = std::move(format.read), check](const JsonPlace &place, T &result) {
-    if (!read(place, result))
-      return false;
+  format.read = [read = std::move(format.read), check](const JsonPlace &place, T &result) -> Objection {
+    if (Objection objection = read(place, result))
+      return objection;
     Objection objection = check(result);
-    return !objection || place.fail(*objection);
+    return objection ? place.fail(*objection) : std::nullopt;
   };
   return format;
 }
 
 template <class T> Format<T> choice(const std::vector<std::pair<std::string, T>> &choices) {
-  SmallVector<std::string> inJson;
-  for (const auto &each : choices)
-    inJson.push_back("\"" + each.first + "\"");
-  std::string summary = llvm::join(inJson, " or ");
-  return {summary, R"({"enum": [)" + llvm::join(inJson, ", ") + "]}", [=](const JsonPlace &place, T &result) {
+  SmallVector<std::string> quoted;
+  Json schema;
+  for (const std::string &name : llvm::make_first_range(choices)) {
+    quoted.push_back("\"" + name + "\"");
+    schema["enum"].push_back(name);
+  }
+  std::string summary = llvm::join(quoted, " or ");
+  return {summary, std::move(schema), [=](const JsonPlace &place, T &result) -> Objection {
             if (!place.value.is_string())
               return place.expected(summary);
             for (const auto &[name, value] : choices)
               if (name == place.text()) {
                 result = value;
-                return true;
+                return std::nullopt;
               }
             return place.fail("expected " + summary + ", found " + abbreviate(place.value) +
                               didYouMean(place.text(), llvm::make_first_range(choices)));
@@ -155,15 +169,15 @@ template <class T> Format<T> choice(const std::vector<std::pair<std::string, T>>
 
 template <class T> Format<std::vector<T>> list(Format<T> item) {
   std::string summary = "a list, each " + item.summary;
-  return {summary, R"({"type": "array", "items": )" + item.schema + "}",
-          [summary, read = std::move(item.read)](const JsonPlace &place, std::vector<T> &result) {
+  return {summary, listSchema(std::move(item.schema)),
+          [summary, read = std::move(item.read)](const JsonPlace &place, std::vector<T> &result) -> Objection {
             if (!place.value.is_array())
               return place.expected(summary);
             result.resize(place.value.size());
             for (size_t i = 0; i < result.size(); ++i)
-              if (!read(place.element(i), result[i]))
-                return false;
-            return true;
+              if (Objection objection = read(place.element(i), result[i]))
+                return objection;
+            return std::nullopt;
           }};
 }
 
@@ -175,16 +189,19 @@ template <class T> Format<std::vector<T>> nonEmptyList(Format<T> item) {
 
 /// A list of lines, or one line by itself.
 inline Format<std::vector<std::string>> lines() {
-  return {"a list of lines", R"({"type": ["array", "string"], "items": {"type": "string"}})",
-          [read = list(text("a line")).read](const JsonPlace &place, std::vector<std::string> &result) {
-            if (place.value.is_string())
-              result.push_back(place.text());
-            return place.value.is_string() || read(place, result);
+  Format<std::vector<std::string>> many = list(text("a line"));
+  many.schema["type"] = Json::array({"array", "string"});
+  return {"a list of lines", std::move(many.schema),
+          [read = std::move(many.read)](const JsonPlace &place, std::vector<std::string> &result) -> Objection {
+            if (!place.value.is_string())
+              return read(place, result);
+            result.push_back(place.text());
+            return std::nullopt;
           }};
 }
 
 template <class Record> Format<Record> record(const std::string &summary, std::vector<Key<Record>> keys) {
-  std::string schema = objectSchema(keys);
+  Json schema = objectSchema(keys);
   return {summary, std::move(schema), [summary, keys = std::move(keys)](const JsonPlace &place, Record &result) {
             return place.value.is_object() ? readKeys(place, keys, result) : place.expected(summary);
           }};
@@ -193,18 +210,18 @@ template <class Record> Format<Record> record(const std::string &summary, std::v
 /// An object with any keys. `add(name, value, result)` takes each member, in order, or objects to it.
 template <class Whole, class T, class Add>
 Format<Whole> dictionary(const std::string &summary, Format<T> item, Add add) {
-  return {summary, R"({"type": "object", "additionalProperties": )" + item.schema + "}",
-          [summary, add, read = std::move(item.read)](const JsonPlace &place, Whole &result) {
+  return {summary, dictionarySchema(std::move(item.schema)),
+          [summary, add, read = std::move(item.read)](const JsonPlace &place, Whole &result) -> Objection {
             if (!place.value.is_object())
               return place.expected(summary);
             for (const auto &[name, json] : place.members()) {
               T value{};
-              if (!read(place.member(name, json), value))
-                return false;
+              if (Objection objection = read(place.member(name, json), value))
+                return objection;
               if (Objection objection = add(name, std::move(value), result))
                 return place.member(name, json).fail(*objection);
             }
-            return true;
+            return std::nullopt;
           }};
 }
 
@@ -212,7 +229,10 @@ Format<Whole> dictionary(const std::string &summary, Format<T> item, Add add) {
 template <class Record>
 Format<Record> shorthand(Format<std::string> brief, std::string Record::*field, Format<Record> full) {
   std::string summary = brief.summary + " or " + full.summary;
-  return {summary, R"({"anyOf": [)" + brief.schema + ", " + full.schema + "]}",
+  Json schema;
+  schema["anyOf"].push_back(std::move(brief.schema));
+  schema["anyOf"].push_back(std::move(full.schema));
+  return {summary, std::move(schema),
           [summary, field, brief = std::move(brief.read), full = std::move(full.read)](const JsonPlace &place,
                                                                                        Record &result) {
             if (place.value.is_string())
@@ -231,16 +251,18 @@ inline Format<unsigned> powerOfTwo(int64_t most) {
 
 inline Format<Globs> globs(bool mayBeEmpty = false) {
   Format<std::vector<std::string>> patterns = mayBeEmpty ? list(text("a glob")) : nonEmptyList(text("a glob"));
-  return {patterns.summary, patterns.schema, [read = patterns.read](const JsonPlace &place, Globs &result) {
+  return {patterns.summary, std::move(patterns.schema),
+          [read = patterns.read](const JsonPlace &place, Globs &result) -> Objection {
             std::vector<std::string> texts;
-            if (!read(place, texts))
-              return false;
+            if (Objection objection = read(place, texts))
+              return objection;
             for (size_t i = 0; i < texts.size(); ++i)
               if (Objection objection = result.add(texts[i]))
                 return place.element(i).fail(*objection);
-            return true;
+            return std::nullopt;
           }};
 }
 
 } // namespace formats
+
 } // namespace irrewrite

@@ -28,23 +28,26 @@ inline Format<std::string> symbol() {
 
 inline Format<std::vector<unsigned>> addressSpaces() { return nonEmptyList(integer(0, (1 << 24) - 1)); }
 
-inline bool readValueSource(const JsonPlace &place, ValueSource &source);
+inline constexpr std::array<StringRef, 6> valueSourceKeys{"global", "argument", "call", "load", "offset", "type"};
+
+inline Objection readValueSource(const JsonPlace &place, ValueSource &source);
 
 inline Format<ValueSource> valueSource() {
-  return {
-      R"(a value source: a number, {"global": NAME}, {"argument": N}, {"call": NAME, "type": TYPE} or )"
-      R"({"load": SOURCE, "offset": BYTES, "type": TYPE})",
-      R"({"type": ["integer", "object"], "propertyNames": {"enum": ["global", "argument", "call", "load", "offset", "type"]}})",
-      readValueSource};
+  Json schema = schemaOfType(Json::array({"integer", "object"}));
+  for (StringRef name : valueSourceKeys)
+    schema["propertyNames"]["enum"].push_back(name.str());
+  return {R"(a value source: a number, {"global": NAME}, {"argument": N}, {"call": NAME, "type": TYPE} or )"
+          R"({"load": SOURCE, "offset": BYTES, "type": TYPE})",
+          std::move(schema), readValueSource};
 }
 
-inline bool readValueSource(const JsonPlace &place, ValueSource &source) {
+inline Objection readValueSource(const JsonPlace &place, ValueSource &source) {
   using Kind = ValueSource::Kind;
   Format<int64_t> number = integer<int64_t>(INT64_MIN, INT64_MAX);
   if (place.value.is_number())
     return number.read(place, source.number);
 
-  Format<std::shared_ptr<const ValueSource>> inner{"", "",
+  Format<std::shared_ptr<const ValueSource>> inner{"", nullptr,
                                                    [](const JsonPlace &at, std::shared_ptr<const ValueSource> &result) {
                                                      auto address = std::make_shared<ValueSource>();
                                                      result = address;
@@ -66,8 +69,8 @@ inline bool readValueSource(const JsonPlace &place, ValueSource &source) {
   if (place.value.contains("load"))
     return readAs(Kind::Load, {key("load", &ValueSource::address, inner, ""),
                                key("offset", &ValueSource::number, number, ""), typeKey().required()});
-  if (place.value.is_object() && !readKeys(place, {}, source, {"global", "argument", "call", "load", "offset", "type"}))
-    return false;
+  if (Objection unknownKey = place.value.is_object() ? readKeys(place, {}, source, valueSourceKeys) : std::nullopt)
+    return unknownKey;
   return place.expected(valueSource().summary);
 }
 

@@ -112,8 +112,7 @@ inline Result<Json> parseJson(StringRef text) {
 /// A value in a document, with the way to it. The path becomes text only for an error.
 class JsonPlace {
 public:
-  /// `error` receives the first failure.
-  JsonPlace(const Json &value, std::string &error) : value(value), error(error) {}
+  explicit JsonPlace(const Json &root) : value(root) {}
 
   const Json &value;
 
@@ -132,20 +131,17 @@ public:
                                     : start + (start.empty() ? "" : ".") + key.str();
   }
 
-  /// Always false, for `return place.fail(...)`.
-  bool fail(const std::string &message) const {
-    if (error.empty())
-      error = parent ? path() + ": " + message : message;
-    return false;
-  }
+  /// `message`, with the path to this value in front.
+  Objection fail(const std::string &message) const { return parent ? path() + ": " + message : message; }
 
-  bool expected(const std::string &what) const { return fail("expected " + what + ", found " + abbreviate(value)); }
+  Objection expected(const std::string &what) const {
+    return fail("expected " + what + ", found " + abbreviate(value));
+  }
 
 private:
   JsonPlace(const Json &value, const JsonPlace &parent, StringRef key, size_t index)
-      : value(value), error(parent.error), parent(&parent), key(key), index(index) {}
+      : value(value), parent(&parent), key(key), index(index) {}
 
-  std::string &error;
   const JsonPlace *parent = nullptr;
   StringRef key;
   size_t index = 0;

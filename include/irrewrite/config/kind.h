@@ -12,7 +12,8 @@ class Registry;
 
 struct Kind {
   struct KeyInfo {
-    std::string name, description, summary, schema;
+    std::string name, description, summary;
+    Json schema;
     bool isRequired;
   };
 
@@ -30,30 +31,31 @@ struct Kind {
     std::vector<RuleSource> &sources;
 
     /// For a key that only some settings need. A shipped set leaves such a key to its user.
-    bool requireKey(StringRef key) const {
+    Objection requireKey(StringRef key) const {
       if (place.value.contains(key.str()))
-        return true;
+        return std::nullopt;
       std::string setting = name.str() + "." + key.str();
       if (openKeys) {
         openKeys->push_back(setting);
-        return true;
+        return std::nullopt;
       }
       const KeyInfo &info = *llvm::find_if(kind.keys, [&](const KeyInfo &each) { return each.name == key; });
       return place.fail("the key " + inQuotes(key) + " is missing: " + info.description +
                         " Give it in the rule or with --set " + setting + "=JSON, as " + info.summary);
     }
 
-    bool add(std::shared_ptr<const Rule> rule, const std::string &suffix = "", RuleSource source = {}) const {
+    /// It never objects, and returns that so that a kind can end with it.
+    Objection add(std::shared_ptr<const Rule> rule, const std::string &suffix = "", RuleSource source = {}) const {
       sources.push_back(std::move(source));
       made.push_back({name.str() + suffix, std::move(rule)});
-      return true;
+      return std::nullopt;
     }
   };
 
   std::string name;
   std::string description;
   std::vector<KeyInfo> keys;
-  std::function<bool(const Request &)> make;
+  std::function<Objection(const Request &)> make;
 };
 
 /// A kind that reads `keys` into `Options`, and then calls `build(options, request)`.
@@ -62,9 +64,11 @@ Kind makeKind(std::string name, std::string description, std::vector<Key<Options
   Kind kind{std::move(name), std::move(description), {}, nullptr};
   for (const Key<Options> &each : keys)
     kind.keys.push_back({each.name, each.description, each.summary, each.schema, each.isRequired});
-  kind.make = [keys = std::move(keys), build](const Kind::Request &request) {
+  kind.make = [keys = std::move(keys), build](const Kind::Request &request) -> Objection {
     Options options;
-    return readKeys(request.place, keys, options, request.commonKeys) && build(std::move(options), request);
+    if (Objection objection = readKeys(request.place, keys, options, request.commonKeys))
+      return objection;
+    return build(std::move(options), request);
   };
   return kind;
 }

@@ -1,7 +1,10 @@
 // The keys of `pattern` and `retype-web`.
 #pragma once
 
-#include "irrewrite/config/language_rules.h"
+#include "irrewrite/config/kind.h"
+#include "irrewrite/config/table_format.h"
+#include "irrewrite/language/pattern_rule.h"
+#include "irrewrite/language/rule_compiler.h"
 
 namespace irrewrite::language {
 
@@ -27,7 +30,7 @@ template <class Text> std::vector<Key<Text>> sharedKeys() {
   });
   return {key<Text>("where", &Text::where, formats::text("a condition"), "What must also hold."),
           key<Text>("types", &Text::types, types, "Types that are derived from the matched ones."),
-          key<Text>("for", &Text::table, tableFormat(), "Makes one instance for each row, with $NAME replaced."),
+          key<Text>("for", &Text::table, forTableFormat(), "Makes one instance for each row, with $NAME replaced."),
           key<Text>("declare", &Text::declare, attributes, "The attributes of callees that the module lacks.")};
 }
 
@@ -40,8 +43,25 @@ inline std::vector<Key<RewriteText>> rewriteKeys() {
   return keys;
 }
 
+/// Makes a `RuleType` for each row of the table, from the program that `compile` gives.
+template <class RuleType, auto compile, class Text>
+Objection makeRules(const Text &text, const Kind::Request &request) {
+  RuleSetting setting{request.name, [&](StringRef name) { return request.registry.findPredicate(name); }};
+  Row none;
+  size_t columns = columnsToName(text.table);
+  for (const Row &row : rowsOf(text, none)) {
+    auto compiled = compile(text, row, setting);
+    if (!compiled)
+      return request.place.fail(compiled.error());
+    auto program = std::make_shared<const std::decay_t<decltype(*compiled)>>(std::move(*compiled));
+    request.add(std::make_shared<const RuleType>(program), nameOf(row, columns), program);
+  }
+  return std::nullopt;
+}
+
 inline Kind patternKind() {
-  return makeKind<RewriteText>("pattern", "Replaces a tree of instructions by another.", rewriteKeys(), makePatterns);
+  return makeKind<RewriteText>("pattern", "Replaces a tree of instructions by another.", rewriteKeys(),
+                               makeRules<PatternRule, compilePattern, RewriteText>);
 }
 
 inline Kind retypeWebKind() {
@@ -69,7 +89,7 @@ inline Kind retypeWebKind() {
           "With free, only webs where every pack and unpack cancels. Default: any.")};
   llvm::append_range(keys, sharedKeys<WebText>());
   return makeKind<WebText>("retype-web", "Carries a web of phis, selects and other steps in another type.", keys,
-                           makeWebRules);
+                           makeRules<RetypeWeb, compileWeb, WebText>);
 }
 
 } // namespace irrewrite::language

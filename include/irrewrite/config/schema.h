@@ -5,37 +5,52 @@
 
 namespace irrewrite {
 
-inline Json ruleSetSchema(const Registry &registry = builtinKinds()) {
-  auto parse = [](const std::string &text) { return std::move(*parseJson(text)); };
-  Json rule = parse(objectSchema(RuleHeader::keys()));
+inline Json schemaReference(const std::string &definition) {
+  return Json::object({{"$ref", "#/definitions/" + definition}});
+}
+
+/// The keys of every rule, and for each kind, the further keys that a rule of that kind may have.
+inline Json ruleSchema(const Registry &registry) {
+  std::vector<Key<RuleHeader>> commonKeys = RuleHeader::keys();
+  Json rule = objectSchema(commonKeys);
   rule.erase("additionalProperties");
-  Json common = Json::object();
-  for (const Key<RuleHeader> &each : RuleHeader::keys())
-    common[each.name] = true;
   for (const Kind &kind : registry.kinds()) {
     rule["properties"]["kind"]["enum"].push_back(kind.name);
-    Json own = parse(objectSchema(kind.keys));
-    own["description"] = kind.description;
-    own["properties"].update(common);
-    Json condition =
-        parse(R"({"required": ["kind"], "properties": {"kind": {"const": )" + Json(kind.name).dump() + "}}}");
-    rule["allOf"].push_back({{"if", std::move(condition)}, {"then", std::move(own)}});
+    Json ofKind;
+    ofKind["if"]["required"].push_back("kind");
+    ofKind["if"]["properties"]["kind"]["const"] = kind.name;
+    ofKind["then"] = objectSchema(kind.keys);
+    ofKind["then"]["description"] = kind.description;
+    for (const Key<RuleHeader> &each : commonKeys)
+      ofKind["then"]["properties"][each.name] = true;
+    rule["allOf"].push_back(std::move(ofKind));
   }
+  return rule;
+}
 
-  Json schema = parse(
-      R"({"$schema": "http://json-schema.org/draft-07/schema#", "title": "An irrewrite rule set", "allowComments": true})");
-  schema.update(parse(objectSchema(SetHeader::keys())));
-  schema["properties"].update(parse(R"({
-    "rules": {"description": "The rules, by priority.", "type": "array", "items": {"$ref": "#/definitions/rule"}},
-    "set": {"description": "Overrides keys of included rules, by rule and key.", "type": "object", "additionalProperties": {"type": "object"}},
-    "strategy": {"$ref": "#/definitions/strategy"}})"));
-  schema["definitions"]["rule"] = std::move(rule);
-  schema["definitions"]["strategy"] = parse(R"({
-    "description": "The order in which the rules run. Default: all to a fixpoint.",
-    "type": "object", "minProperties": 1, "maxProperties": 1, "additionalProperties": false,
-    "properties": {"once": {"type": "array", "items": {"type": "string"}},
-                   "fixpoint": {"type": "array", "items": {"type": "string"}},
-                   "sequence": {"type": "array", "items": {"$ref": "#/definitions/strategy"}}}})");
+inline Json strategySchema() {
+  Json strategy = described("The order in which the rules run. Default: all to a fixpoint.", schemaOfType("object"));
+  strategy["minProperties"] = 1;
+  strategy["maxProperties"] = 1;
+  strategy["additionalProperties"] = false;
+  for (const char *stage : {"once", "fixpoint"})
+    strategy["properties"][stage] = listSchema(schemaOfType("string"));
+  strategy["properties"]["sequence"] = listSchema(schemaReference("strategy"));
+  return strategy;
+}
+
+inline Json ruleSetSchema(const Registry &registry = builtinKinds()) {
+  Json schema;
+  schema["$schema"] = "http://json-schema.org/draft-07/schema#";
+  schema["title"] = "An irrewrite rule set";
+  schema["allowComments"] = true;
+  schema.update(objectSchema(SetHeader::keys()));
+  schema["properties"]["rules"] = described("The rules, by priority.", listSchema(schemaReference("rule")));
+  schema["properties"]["set"] =
+      described("Overrides keys of included rules, by rule and key.", dictionarySchema(schemaOfType("object")));
+  schema["properties"]["strategy"] = schemaReference("strategy");
+  schema["definitions"]["rule"] = ruleSchema(registry);
+  schema["definitions"]["strategy"] = strategySchema();
   return schema;
 }
 

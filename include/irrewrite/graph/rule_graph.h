@@ -52,11 +52,11 @@ private:
   }
 
   bool mayMatch(const Operand &made, const Operand &wanted, unsigned depth) const {
-    const Line *built = lineOf(maker.replace, made.slot);
-    if (const Line *deeper = lineOf(taker.match, wanted.slot))
+    const Line *built = lineOf(maker.replace, made.local);
+    if (const Line *deeper = lineOf(taker.match, wanted.local))
       return built ? built->operation.opcode == 0 || mayMatch(*built, *deeper, depth)
                    : made.kind == Operand::Kind::Named;
-    if (taker.slots[wanted.slot].role == language::Slot::Role::Capture)
+    if (taker.locals[wanted.local].role == language::Local::Role::Capture)
       return true;
     auto literalOf = [](const Operand &operand) {
       return operand.expression && operand.expression->kind == language::Expression::Kind::Literal

@@ -1,8 +1,8 @@
 // A web as a Boost.Graph graph, and as a picture.
 #pragma once
 
+#include "irrewrite/ir/printing.h"
 #include "irrewrite/pattern/web.h"
-#include "irrewrite/support/text.h"
 
 #include <boost/graph/adjacency_list.hpp>
 

@@ -1,8 +1,8 @@
 // Shows each rewrite as the lines that it removed and added.
 #pragma once
 
+#include "irrewrite/ir/printing.h"
 #include "irrewrite/strategy/observer.h"
-#include "irrewrite/support/text.h"
 
 #include <llvm/IR/InstIterator.h>
 

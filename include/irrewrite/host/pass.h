@@ -1,7 +1,9 @@
-// A rule set as a pass for LLVM's pass manager.
+// The code behind pass_interface.h.
 #pragma once
 
 #include "irrewrite/host/analyses.h"
+#include "irrewrite/host/diagnostics.h"
+#include "irrewrite/host/pass_interface.h"
 #include "irrewrite/host/remarks.h"
 #include "irrewrite/strategy/run.h"
 
@@ -13,23 +15,6 @@
 #include <llvm/IR/PassManager.h>
 
 namespace irrewrite {
-
-/// Hands `message` to the context's diagnostic handler as an error.
-inline void diagnoseError(llvm::LLVMContext &context, const std::string &message) {
-  context.emitError("irrewrite: " + message);
-}
-
-/// Hands what made a run fail to the context's diagnostic handler, as one error: LLVM's default handler exits at the
-/// first.
-inline void diagnose(const Report &report, Module &module) {
-  std::vector<std::string> messages;
-  for (const RefusalText &refusal : describeRefusals(report, module, /*errorsOnly=*/true))
-    messages.push_back(refusal.message());
-  if (!report.error.empty())
-    messages.push_back(report.error);
-  if (!messages.empty())
-    diagnoseError(module.getContext(), llvm::join(messages, "\n"));
-}
 
 inline Module &moduleOf(Module &module) { return module; }
 inline Module &moduleOf(Function &function) { return *function.getParent(); }
@@ -65,61 +50,46 @@ template <class Unit> std::vector<std::string> rulesHeldByGate(const RuleSet &se
   return optional;
 }
 
-/// Like `run`, but obeys the context's pass gate, and emits the optimisation remarks that the context asks for.
-template <class Unit> Report runAsPass(const RuleSet &set, Unit &unit, RunOptions options) {
-  llvm::append_range(options.disabled, rulesHeldByGate(set, unit));
+/// Like `run`, but obeys the context's pass gate, emits the remarks that the context asks for, and diagnoses a failure.
+template <class Unit> Report runAsPass(const PassState &pass, Unit &unit, decltype(RunOptions::targetInfo) targetInfo) {
+  RunOptions options = pass.options;
+  if (!options.targetInfo)
+    options.targetInfo = std::move(targetInfo);
+  llvm::append_range(options.disabled, rulesHeldByGate(pass.set, unit));
   Remarks remarks(unit.getContext());
   if (remarks.areWanted())
     options.observers.push_back(&remarks);
   options.explain |= remarks.wantsNearMisses();
-  Report report = run(set, unit, options);
+  Report report = run(pass.set, unit, options);
   remarks.emitRefusals(report, moduleOf(unit));
+  if (pass.onReport)
+    pass.onReport(report, moduleOf(unit));
+  diagnose(report, moduleOf(unit));
   return report;
 }
 
-/// A module pass, or a function pass if the set has no module rule.
-class RewritePass : public llvm::PassInfoMixin<RewritePass> {
-public:
-  using OnReport = std::function<void(const Report &, Module &)>;
+template <class Unused>
+llvm::PreservedAnalyses PassCode<Unused>::run(const PassState &pass, Module &module,
+                                              llvm::ModuleAnalysisManager &analyses) {
+  return preservedAfter(runAsPass(pass, module, [&](Function &function) {
+    auto &perFunction = analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
+    return &perFunction.getResult<llvm::TargetIRAnalysis>(function);
+  }));
+}
 
-  explicit RewritePass(RuleSet set, RunOptions options = {}, OnReport onReport = nullptr)
-      : set(std::move(set)), options(std::move(options)), onReport(std::move(onReport)) {}
+template <class Unused>
+llvm::PreservedAnalyses PassCode<Unused>::run(PassState &pass, Function &function,
+                                              llvm::FunctionAnalysisManager &analyses) {
+  Report report =
+      runAsPass(pass, function, [&](Function &asked) { return &analyses.getResult<llvm::TargetIRAnalysis>(asked); });
+  if (!pass.outerAnalyses)
+    pass.outerAnalyses = std::make_shared<OuterAnalyses>();
+  pass.outerAnalyses->update(report, function, analyses);
+  return preservedAfter(report);
+}
 
-  llvm::PreservedAnalyses run(Module &module, llvm::ModuleAnalysisManager &analyses) {
-    Report report = runOn(module, [&](Function &function) {
-      auto &perFunction = analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
-      return &perFunction.getResult<llvm::TargetIRAnalysis>(function);
-    });
-    return preservedAfter(report);
-  }
-
-  llvm::PreservedAnalyses run(Function &function, llvm::FunctionAnalysisManager &analyses) {
-    Report report =
-        runOn(function, [&](Function &asked) { return &analyses.getResult<llvm::TargetIRAnalysis>(asked); });
-    outerAnalyses.update(report, function, analyses);
-    return preservedAfter(report);
-  }
-
-  static StringRef name() { return passName; }
-  /// Lowerings must run at -O0 too. The engine itself keeps other rules out of `optnone` functions.
-  static bool isRequired() { return true; }
-
-private:
-  template <class Unit, class TargetInfo> Report runOn(Unit &unit, TargetInfo targetInfo) {
-    RunOptions given = options;
-    if (!given.targetInfo)
-      given.targetInfo = targetInfo;
-    Report report = runAsPass(set, unit, std::move(given));
-    if (onReport)
-      onReport(report, moduleOf(unit));
-    diagnose(report, moduleOf(unit));
-    return report;
-  }
-
-  RuleSet set;
-  RunOptions options;
-  OnReport onReport;
-  OuterAnalyses outerAnalyses;
-};
+template <class Unused> bool PassCode<Unused>::runLegacy(const PassState &pass, Module &module) {
+  return runAsPass(pass, module, nullptr).changed;
+}
 
 } // namespace irrewrite

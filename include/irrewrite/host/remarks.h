@@ -1,6 +1,7 @@
 // Optimisation remarks: a rewrite is a passed one, a refusal a missed one, and a near miss an analysis.
 #pragma once
 
+#include "irrewrite/host/pass_interface.h"
 #include "irrewrite/strategy/observer.h"
 #include "irrewrite/strategy/report.h"
 
@@ -8,9 +9,6 @@
 #include <llvm/IR/DiagnosticInfo.h>
 
 namespace irrewrite {
-
-/// What -pass-remarks, -time-passes and -opt-disable call our passes.
-inline constexpr const char *passName = "irrewrite";
 
 class Remarks final : public Observer {
 public:

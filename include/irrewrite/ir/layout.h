@@ -1,8 +1,8 @@
 // Where the scalars and vectors of a type lie in memory.
 #pragma once
 
+#include "irrewrite/ir/printing.h"
 #include "irrewrite/support/result.h"
-#include "irrewrite/support/text.h"
 
 #include <array>
 #include <numeric>

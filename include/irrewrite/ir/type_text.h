@@ -1,8 +1,8 @@
 // Types as users write them. A rule outlives any one LLVM context, so it holds text and parses it for each run.
 #pragma once
 
+#include "irrewrite/ir/printing.h"
 #include "irrewrite/support/result.h"
-#include "irrewrite/support/text.h"
 
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/AsmParser/SlotMapping.h>

@@ -17,32 +17,32 @@ public:
     program.match.push_back(LineParser(text, number, scope, /*isMatch=*/true, program.statedInMatch).parse());
   }
 
-  /// Gives the slot `name` the type in `text`. With `declares`, that may introduce type variables.
-  SlotId addType(StringRef name, StringRef text, unsigned number, bool declares) {
+  /// Gives the local `name` the type in `text`. With `declares`, that may introduce type variables.
+  LocalId addType(StringRef name, StringRef text, unsigned number, bool declares) {
     ExpressionParser parser(text, number, scope, declares);
     Expression type = parser.expression(Sort::Type);
     parser.expectEnd();
-    std::optional<SlotId> known = name.empty() ? std::nullopt : scope.find(name);
-    SlotId slot = known ? *known : scope.add(name, Slot::Role::Type);
-    program.statedInMatch.push_back({slot, std::move(type)});
-    firstUse.resize(scope.slots.size(), {number, 0});
-    return slot;
+    std::optional<LocalId> known = name.empty() ? std::nullopt : scope.find(name);
+    LocalId local = known ? *known : scope.add(name, Local::Role::Type);
+    program.statedInMatch.push_back({local, std::move(type)});
+    firstUse.resize(scope.locals.size(), {number, 0});
+    return local;
   }
 
   void addConditions(StringRef text, unsigned number) {
     llvm::append_range(program.conditions, ExpressionParser(text, number, scope, /*declares=*/false).conditions());
   }
 
-  /// Ends the matching half. The types of the `given` slots are known from the start.
-  void closeMatch(ArrayRef<SlotId> given = {}) {
+  /// Ends the matching half. The types of the `given` locals are known from the start.
+  void closeMatch(ArrayRef<LocalId> given = {}) {
     if (scope.mistake)
       return;
-    known.resize(scope.slots.size());
-    program.nodes.resize(scope.slots.size());
+    known.resize(scope.locals.size());
+    program.nodes.resize(scope.locals.size());
     for (const Line &line : program.match)
       addNode(line);
-    for (SlotId slot : given)
-      known.set(slot);
+    for (LocalId local : given)
+      known.set(local);
     Typing typing;
     for (const TypeFact &fact : program.statedInMatch)
       typing.state(fact);
@@ -50,14 +50,14 @@ public:
     for (const Line &line : llvm::drop_end(program.match, program.match.empty() ? 0 : 1))
       if (readsByMatch()[line.result] == 0)
         scope.fail(line.position, "nothing after this line uses its result; a match has one root, its last line");
-    for (SlotId slot = 0; slot < known.size(); ++slot)
-      if (!known[slot] && !scope.slots[slot].name.empty())
-        scope.fail(positionOf(slot), "nothing gives " + inQuotes(scope.slots[slot].name) + " a value");
+    for (LocalId local = 0; local < known.size(); ++local)
+      if (!known[local] && !scope.locals[local].name.empty())
+        scope.fail(positionOf(local), "nothing gives " + inQuotes(scope.locals[local].name) + " a value");
   }
 
-  /// Makes `name` mean a new slot in `replace`.
-  SlotId shadow(SlotId old) {
-    SlotId view = scope.add(std::string(scope.slots[old].name), Slot::Role::Capture);
+  /// Makes `name` mean a new local in `replace`.
+  LocalId shadow(LocalId old) {
+    LocalId view = scope.add(std::string(scope.locals[old].name), Local::Role::Capture);
     program.views.emplace_back(old, view);
     return view;
   }
@@ -67,7 +67,7 @@ public:
   }
 
   /// Ends the rule. The last line has the type of `resultLike`.
-  void closeReplace(SlotId resultLike) {
+  void closeReplace(LocalId resultLike) {
     if (scope.mistake)
       return;
     Typing typing;
@@ -79,27 +79,27 @@ public:
     }
     if (!program.replace.empty() && (program.match.empty() || program.match.back().hasResult))
       typing.same(program.replace.back().result, resultLike);
-    known.resize(scope.slots.size());
+    known.resize(scope.locals.size());
     for (auto [old, view] : program.views)
       known.set(view);
     program.replaceTypes = typing.order(known);
     for (const Line &line : program.replace) {
       for (const Operand &operand : line.operands)
-        if (!known[operand.slot])
+        if (!known[operand.local])
           scope.fail(line.position,
-                     "cannot tell the type of " + inQuotes(scope.slots[operand.slot].name) + "; write it");
+                     "cannot tell the type of " + inQuotes(scope.locals[operand.local].name) + "; write it");
       if (!known[line.result])
         scope.fail(line.position, "cannot tell the type of this line's result; write it");
     }
     findFrozen();
-    program.slots = std::move(scope.slots);
+    program.locals = std::move(scope.locals);
   }
 
 private:
-  Position positionOf(SlotId slot) const {
-    if (slot < firstUse.size() && program.match.empty())
-      return firstUse[slot];
-    auto line = llvm::find_if(llvm::reverse(program.match), [&](const Line &each) { return each.result < slot; });
+  Position positionOf(LocalId local) const {
+    if (local < firstUse.size() && program.match.empty())
+      return firstUse[local];
+    auto line = llvm::find_if(llvm::reverse(program.match), [&](const Line &each) { return each.result < local; });
     return line == program.match.rend() ? Position() : line->position;
   }
 
@@ -112,7 +112,7 @@ private:
     if (line.hasRest && has([](const Line &matched) { return matched.hasRest; }) != 1)
       scope.fail(line.position, "'...' needs exactly one '...' in match");
     if (!program.match.empty() &&
-        llvm::any_of(line.operands, [&](const Operand &operand) { return operand.slot == program.root(); }))
+        llvm::any_of(line.operands, [&](const Operand &operand) { return operand.local == program.root(); }))
       scope.fail(line.position, "the root is what is being replaced, so it cannot be an operand");
     if (&line == &program.replace.back() && !line.hasResult &&
         (program.match.empty() || program.match.back().hasResult))
@@ -129,17 +129,17 @@ private:
 
   using Reads = SmallVector<uint64_t, 16>;
 
-  /// Adds how often `lines` read each slot, given in `reads` how often their own results are read from outside.
+  /// Adds how often `lines` read each local, given in `reads` how often their own results are read from outside.
   static Reads withReadsBy(ArrayRef<Line> lines, Reads reads) {
     for (const Line &line : llvm::reverse(lines))
       for (const Operand &operand : line.operands)
-        reads[operand.slot] = llvm::SaturatingAdd(reads[operand.slot], reads[line.result]);
+        reads[operand.local] = llvm::SaturatingAdd(reads[operand.local], reads[line.result]);
     return reads;
   }
 
-  /// How often each slot is read, by all ways from the root.
+  /// How often each local is read, by all ways from the root.
   Reads readsByMatch() const {
-    Reads roots(scope.slots.size());
+    Reads roots(scope.locals.size());
     if (!program.match.empty())
       roots[program.root()] = 1;
     return withReadsBy(program.match, roots);
@@ -147,7 +147,7 @@ private:
 
   /// The same from the last line of `replace`, and from those without a result.
   Reads readsByReplace() const {
-    Reads roots(scope.slots.size());
+    Reads roots(scope.locals.size());
     for (const Line &line : program.replace)
       roots[line.result] = &line == &program.replace.back() || !line.hasResult;
     return withReadsBy(program.replace, roots);
@@ -159,11 +159,11 @@ private:
     Reads all = withReadsBy(program.match, direct);
     for (auto [old, view] : program.views)
       allowed[view] = allowed[old];
-    for (SlotId slot = 0; slot < scope.slots.size(); ++slot) {
-      Slot::Role role = scope.slots[slot].role;
-      if ((role == Slot::Role::Capture || role == Slot::Role::Matched) && direct[slot] &&
-          all[slot] > std::max<uint64_t>(allowed[slot], 1))
-        program.frozen.push_back(slot);
+    for (LocalId local = 0; local < scope.locals.size(); ++local) {
+      Local::Role role = scope.locals[local].role;
+      if ((role == Local::Role::Capture || role == Local::Role::Matched) && direct[local] &&
+          all[local] > std::max<uint64_t>(allowed[local], 1))
+        program.frozen.push_back(local);
     }
   }
 
@@ -172,14 +172,14 @@ private:
     static_cast<Operation &>(data) = line.operation;
     if (!line.calleePrefix.empty())
       data.callee.clear();
-    data.name = line.hasResult ? scope.slots[line.result].name : Instruction::getOpcodeName(data.opcode);
+    data.name = line.hasResult ? scope.locals[line.result].name : Instruction::getOpcodeName(data.opcode);
     data.allowsMoreOperands = line.hasRest;
     data.operands.reserve(line.operands.size());
     for (const Operand &operand : line.operands) {
-      if (!program.nodes[operand.slot])
-        program.nodes[operand.slot] = leafFor(operand);
-      data.operands.push_back(*program.nodes[operand.slot]);
-      known.set(operand.slot);
+      if (!program.nodes[operand.local])
+        program.nodes[operand.local] = leafFor(operand);
+      data.operands.push_back(*program.nodes[operand.local]);
+      known.set(operand.local);
     }
     program.nodes[line.result] = data.opcode == Instruction::GetElementPtr
                                      ? node::address(std::move(data.operands), data.flags != 0).named(data.name)
@@ -188,17 +188,17 @@ private:
   }
 
   Node leafFor(const Operand &operand) const {
-    const Slot &slot = scope.slots[operand.slot];
+    const Local &local = scope.locals[operand.local];
     if (operand.expression && operand.expression->kind == Expression::Kind::Literal)
       return node::literal(operand.expression->literal);
-    if (operand.expression || slot.role == Slot::Role::Integer)
-      return node::constant(slot.name);
-    Node any = node::any(slot.name);
-    if (slot.role == Slot::Role::Capture)
+    if (operand.expression || local.role == Local::Role::Integer)
+      return node::constant(local.name);
+    Node any = node::any(local.name);
+    if (local.role == Local::Role::Capture)
       return any;
-    if (slot.role == Slot::Role::Float)
+    if (local.role == Local::Role::Float)
       return any.where("a float constant", [](Value &value) { return floatConstant(value) != nullptr; });
-    return any.where("the constant " + slot.name, [kind = operand.kind, text = operand.text](Value &value) {
+    return any.where("the constant " + local.name, [kind = operand.kind, text = operand.text](Value &value) {
       if (kind != Operand::Kind::Float)
         return kind == Operand::Kind::Zero
                    ? isZero(&value)

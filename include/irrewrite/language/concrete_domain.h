@@ -65,7 +65,7 @@ public:
     return {numberBits, isa<FixedVectorType>(type) ? cast<FixedVectorType>(type).getNumElements() : 1};
   }
 
-  APInt integerIn(SlotId slot) const { return *integerConstant(*values[slot]); }
+  APInt integerIn(LocalId local) const { return *integerConstant(*values[local]); }
 
   APInt ask(const Expression &question) const {
     SmallVector<Value *, 4> arguments;

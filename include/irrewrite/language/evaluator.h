@@ -5,7 +5,7 @@
 //   constant(APInt), width(bits), known(bits) -> optional<APInt>
 //   binary(opcode, a, b)        total: any result will do where LLVM's is undefined
 //   compare(predicate, a, b), resize(a, width, isSigned), count(intrinsic, a)
-//   integerIn(slot)             a captured constant
+//   integerIn(local)             a captured constant
 //   lanes(type), isVector(type)
 //   ask(expression)             oneUse, isConstant and host predicates
 #pragma once
@@ -19,7 +19,7 @@ template <class Domain> class Evaluator {
 public:
   using Bits = typename Domain::Bits;
 
-  /// `types` has those of the slots, where they are known.
+  /// `types` has those of the locals, where they are known.
   Evaluator(Domain &domain, llvm::MutableArrayRef<Type *> types, const Module &module)
       : isDefined(domain.constant(APInt(1, 1))), domain(domain), types(types), module(module), isReached(isDefined) {}
 
@@ -31,7 +31,7 @@ public:
     switch (expression.kind) {
     case Kind::Literal:
       return domain.constant(expression.literal.sextOrTrunc(expression.sort == Sort::Truth ? 1 : numberBits));
-    case Kind::Slot:
+    case Kind::Local:
       return domain.integerIn(expression.code);
     case Kind::Binary:
       return binary(expression);
@@ -77,7 +77,7 @@ public:
     ArrayRef<Expression> arguments = expression.arguments;
     llvm::LLVMContext &context = module.getContext();
     switch (expression.kind) {
-    case Kind::Slot:
+    case Kind::Local:
       return types[expression.code];
     case Kind::Primitive:
       return Type::getPrimitiveType(context, static_cast<Type::TypeID>(expression.code));
@@ -106,11 +106,11 @@ public:
     }
   }
 
-  /// Gives each fact's slot its type. False if a slot has another already, or there is no such type.
+  /// Gives each fact's local its type. False if a local has another already, or there is no such type.
   bool establish(ArrayRef<TypeFact> facts) {
     return llvm::all_of(facts, [&](const TypeFact &fact) {
       Type *type = typeOf(fact.type);
-      Type *earlier = std::exchange(types[fact.slot], type);
+      Type *earlier = std::exchange(types[fact.local], type);
       return type && (!earlier || earlier == type);
     });
   }

@@ -13,10 +13,10 @@ using HostPredicate = std::function<bool(ArrayRef<Value *> arguments, Context &c
 
 namespace language {
 
-/// Every value, constant and type variable of a rule has a slot.
-using SlotId = unsigned;
+/// Every value, constant and type variable of a rule has a local.
+using LocalId = unsigned;
 
-struct Slot {
+struct Local {
   enum class Role : uint8_t {
     Capture,  ///< `%x`
     Integer,  ///< `C`
@@ -40,7 +40,7 @@ inline constexpr unsigned numberBits = 264;
 struct Expression {
   enum class Kind : uint8_t {
     Literal,
-    Slot,    ///< By `sort`: a constant's bits, the value itself, or its type.
+    Local,   ///< By `sort`: a constant's bits, the value itself, or its type.
     Binary,  ///< `code` is an opcode.
     Compare, ///< `code` is a predicate.
     And,
@@ -83,13 +83,13 @@ struct Expression {
   static Expression number(int64_t value) {
     return {Kind::Literal, Sort::Number, 0, {}, APInt(64, static_cast<uint64_t>(value), /*isSigned=*/true)};
   }
-  static Expression typeOf(SlotId slot) { return {Kind::Slot, Sort::Type, slot}; }
+  static Expression typeOf(LocalId local) { return {Kind::Local, Sort::Type, local}; }
   static Expression type(Kind kind, std::vector<Expression> arguments) {
     return {kind, Sort::Type, 0, std::move(arguments)};
   }
   static Expression integerType(unsigned bits) { return type(Kind::Integer, {number(bits)}); }
 
-  bool isSlot() const { return kind == Kind::Slot; }
+  bool isLocal() const { return kind == Kind::Local; }
 
   /// Whether `test` holds for this or a part of it.
   bool any(function_ref<bool(const Expression &)> test) const {
@@ -101,7 +101,7 @@ struct Operand {
   enum class Kind : uint8_t { Named, Expression, Float, Poison, Undef, Zero };
 
   Kind kind;
-  SlotId slot;
+  LocalId local;
   std::optional<Expression> expression = {};
   std::string text = {}; ///< Of a float.
 };
@@ -114,20 +114,20 @@ struct Position {
 
 struct Line {
   Operation operation; ///< The opcode is 0 for `%r = %x`.
-  SlotId result = 0;
+  LocalId result = 0;
   SmallVector<Operand, 2> operands;
   bool hasRest = false; ///< `...`
-  std::optional<SlotId> like;
-  SmallVector<SlotId, 0> flagsFrom;
+  std::optional<LocalId> like;
+  SmallVector<LocalId, 0> flagsFrom;
   /// A callee with `{T}` in its name: each type follows a piece of text, and `operation.callee` has the last piece.
-  std::vector<std::pair<std::string, SlotId>> calleePrefix;
+  std::vector<std::pair<std::string, LocalId>> calleePrefix;
   bool hasResult = false;
   Position position;
 };
 
-/// The type of `slot` is `type`.
+/// The type of `local` is `type`.
 struct TypeFact {
-  SlotId slot;
+  LocalId local;
   Expression type;
 };
 

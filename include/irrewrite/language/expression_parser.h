@@ -77,7 +77,7 @@ public:
     if (std::optional<Type::TypeID> id = primitive(name))
       return {Kind::Primitive, Sort::Type, *id};
     if (isTypeVariable(name))
-      return Expression::typeOf(slotOf(name, Slot::Role::Type, start));
+      return Expression::typeOf(localOf(name, Local::Role::Type, start));
     if (name != "ptr")
       return Expression::integerType(integerBits(name));
     Expression pointer{Kind::Pointer, Sort::Type};
@@ -98,14 +98,14 @@ public:
     return !name.empty() && name[0] == letter && llvm::all_of(name.drop_front(), llvm::isDigit);
   }
 
-  SlotId slotOf(StringRef name, Slot::Role role, Position at) {
-    if (std::optional<SlotId> known = scope.find(name))
+  LocalId localOf(StringRef name, Local::Role role, Position at) {
+    if (std::optional<LocalId> known = scope.find(name))
       return *known;
     if (!declares) {
       std::vector<StringRef> names;
-      for (const Slot &slot : scope.slots)
-        if (slot.role != Slot::Role::Constant && !slot.name.empty() && (slot.name[0] == '%') == (name[0] == '%'))
-          names.push_back(slot.name);
+      for (const Local &local : scope.locals)
+        if (local.role != Local::Role::Constant && !local.name.empty() && (local.name[0] == '%') == (name[0] == '%'))
+          names.push_back(local.name);
       scope.fail(at, inQuotes(name) + " is not defined" + didYouMean(name, names));
     }
     return scope.add(name, role);
@@ -203,7 +203,7 @@ private:
                                                   {"withElement", "tt", Kind::WithElement, Sort::Type},
                                                   {"element", "t", Kind::Element, Sort::Type},
                                                   {"vector", "ti", Kind::Vector, Sort::Type},
-                                                  {"typeOf", "t", Kind::Slot, Sort::Type}}};
+                                                  {"typeOf", "t", Kind::Local, Sort::Type}}};
     return all;
   }
 
@@ -228,7 +228,7 @@ private:
 
   /// `Sort::Number` asks for any integer. A capture stands for its type or for itself, as needed.
   Expression as(Sort wanted, Expression part, Position at) {
-    if (part.isSlot() && part.sort != Sort::Type && (wanted == Sort::Type || wanted == Sort::Value))
+    if (part.isLocal() && part.sort != Sort::Type && (wanted == Sort::Type || wanted == Sort::Value))
       part.sort = wanted;
     if (wanted == Sort::Number ? !isInteger(part) : part.sort != wanted) {
       std::array names{"a number or a constant such as C", "", "a condition", "a type", "a value such as %x"};
@@ -307,11 +307,11 @@ private:
       return type();
     StringRef name = word();
     if (name.size() > 1 && name[0] == '%')
-      return {Kind::Slot, Sort::Value, slotOf(name, Slot::Role::Capture, start)};
+      return {Kind::Local, Sort::Value, localOf(name, Local::Role::Capture, start)};
     if (isConstantName(name, 'C'))
-      return {Kind::Slot, Sort::Bits, slotOf(name, Slot::Role::Integer, start)};
+      return {Kind::Local, Sort::Bits, localOf(name, Local::Role::Integer, start)};
     if (isConstantName(name, 'F'))
-      return {Kind::Slot, Sort::Value, slotOf(name, Slot::Role::Float, start)};
+      return {Kind::Local, Sort::Value, localOf(name, Local::Role::Float, start)};
     if (name == "true" || name == "false")
       return {Kind::Literal, Sort::Truth, 0, {}, APInt(64, name == "true")};
     if (!name.empty() && llvm::isDigit(name[0]))
@@ -360,7 +360,7 @@ private:
     if (name == "ctlz" && whole.arguments[0].sort != Sort::Bits)
       scope.fail(at, "ctlz needs a width; expected a constant such as C");
     whole.sort = builtin->sort.value_or(widthOf(whole.arguments));
-    return whole.isSlot() ? std::move(whole.arguments[0]) : std::move(whole);
+    return whole.isLocal() ? std::move(whole.arguments[0]) : std::move(whole);
   }
 
   Expression hostCall(StringRef name, Position at) {

@@ -16,23 +16,24 @@ inline bool hasConstrainedForm(const Operation &operation) {
          llvm::is_contained(conversions, operation.opcode);
 }
 
-/// Returns null, or why the replacement cannot stand in `function`. `types` has each slot's.
-inline const char *checkFloatModes(const Program &program, ArrayRef<Type *> types, const Function &function) {
-  auto isFloat = [&](SlotId slot) { return types[slot] && types[slot]->getScalarType()->isFloatTy(); };
+/// Why the replacement cannot stand in `function`, if it cannot. `types` has each local's.
+inline Objection checkFloatModes(const Program &program, ArrayRef<Type *> types, const Function &function) {
+  auto isFloat = [&](LocalId local) { return types[local] && types[local]->getScalarType()->isFloatTy(); };
   auto hasFloat = [&](const Line &line) {
-    return isFloat(line.result) || llvm::any_of(line.operands, [&](const Operand &each) { return isFloat(each.slot); });
+    return isFloat(line.result) ||
+           llvm::any_of(line.operands, [&](const Operand &each) { return isFloat(each.local); });
   };
   for (const Line &line : program.replace) {
     if (function.hasFnAttribute(llvm::Attribute::StrictFP) && hasConstrainedForm(line.operation))
       return "the function is strictfp, and the replacement has a floating-point operation that is not constrained";
     // A denormal bfloat is a denormal float too, and "denormal-fp-math-f32" governs only the float.
     bool widensBfloat = line.operation.opcode == Instruction::FPExt && isFloat(line.result) &&
-                        types[line.operands[0].slot]->getScalarType()->isBFloatTy();
+                        types[line.operands[0].local]->getScalarType()->isBFloatTy();
     if (widensBfloat && llvm::none_of(program.match, hasFloat) &&
         function.getDenormalMode(llvm::APFloat::IEEEsingle()) != function.getDenormalMode(llvm::APFloat::BFloat()))
       return "the replacement does bfloat's work in float, and the function treats their denormals differently";
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 } // namespace irrewrite::language

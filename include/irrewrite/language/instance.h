@@ -25,23 +25,23 @@ inline Result<llvm::AttributeList> parseAttributes(const std::string &text, llvm
   return scratch->getFunction("f")->getAttributes();
 }
 
-/// Each step returns null, or why there is no match.
+/// Each check says why there is no match, if there is none.
 class Instance {
 public:
   Instance(const Program &program, Context &context)
-      : values(program.slots.size()), types(program.slots.size()), program(&program), context(&context) {}
+      : values(program.locals.size()), types(program.locals.size()), program(&program), context(&context) {}
 
   SmallVector<Value *, 12> values;
   SmallVector<Type *, 12> types;
 
   void bind(const Bindings &found) {
-    for (SlotId slot = 0; slot < program->nodes.size(); ++slot)
-      if (program->nodes[slot])
-        types[slot] = (values[slot] = found[*program->nodes[slot]])->getType();
+    for (LocalId local = 0; local < program->nodes.size(); ++local)
+      if (program->nodes[local])
+        types[local] = (values[local] = found[*program->nodes[local]])->getType();
   }
 
   /// Checks the types, the computed operands and the `where` of the match.
-  const char *checkMatch() {
+  Objection checkMatch() {
     ConcreteDomain domain(values, *context);
     Evaluator<ConcreteDomain> evaluator(domain, types, context->module());
     if (!evaluator.establish(program->matchTypes))
@@ -49,7 +49,7 @@ public:
     for (const Line &line : program->match) {
       for (const Operand &operand : line.operands)
         if (operand.expression && operand.expression->kind != Expression::Kind::Literal)
-          if (const APInt &actual = *integerConstant(*values[operand.slot]);
+          if (const APInt &actual = *integerConstant(*values[operand.local]);
               evaluator.operand(*operand.expression, actual.getBitWidth()) != actual || evaluator.isDefined.isZero())
             return "a constant is not the value that its expression gives";
       if (!line.calleePrefix.empty() &&
@@ -58,12 +58,12 @@ public:
     }
     for (const Condition &condition : program->conditions)
       if (evaluator.evaluate(condition.expression).isZero() || evaluator.isDefined.isZero())
-        return condition.whyNot.c_str();
-    return nullptr;
+        return condition.whyNot;
+    return std::nullopt;
   }
 
   /// Types the replacement, makes its constants, and finds where it goes.
-  const char *checkReplace() {
+  Objection checkReplace() {
     ConcreteDomain domain(values, *context);
     Evaluator<ConcreteDomain> evaluator(domain, types, context->module());
     if (!evaluator.establish(program->replaceTypes))
@@ -72,30 +72,30 @@ public:
       for (const Operand &operand : line.operands) {
         if (operand.kind == Operand::Kind::Named)
           continue;
-        values[operand.slot] = constantFor(operand, evaluator);
-        if (!values[operand.slot])
+        values[operand.local] = constantFor(operand, evaluator);
+        if (!values[operand.local])
           return "a constant of the replacement has no value, or does not fit its type";
       }
       if (!isValid(line))
         return "a line of the replacement is not valid for these types";
     }
-    return program->match.empty() ? nullptr : checkEffects();
+    return program->match.empty() ? Objection() : checkEffects();
   }
 
   /// Builds the replacement at the builder's position, and returns its last line's value.
   Value *build(Rewriter &rewriter) {
     Instruction *here = &*rewriter.builder().GetInsertPoint();
     llvm::SmallBitVector mustFreeze(values.size());
-    for (SlotId slot : program->frozen)
-      mustFreeze[slot] = types[slot]->isSized() && !compat::isKnownNotUndef(*values[slot]);
+    for (LocalId local : program->frozen)
+      mustFreeze[local] = types[local]->isSized() && !compat::isKnownNotUndef(*values[local]);
     auto buildAll = [&](bool atEffect) {
       for (const Line &line : program->replace) {
         if (placement.isAtEffect(line) != atEffect)
           continue;
         for (const Operand &operand : line.operands)
-          if (mustFreeze[operand.slot]) {
-            mustFreeze.reset(operand.slot);
-            frozen.emplace_back(operand.slot, rewriter.freeze(values[operand.slot]));
+          if (mustFreeze[operand.local]) {
+            mustFreeze.reset(operand.local);
+            frozen.emplace_back(operand.local, rewriter.freeze(values[operand.local]));
           }
         values[line.result] = buildLine(line, rewriter);
       }
@@ -126,8 +126,8 @@ public:
 private:
   std::string calleeOf(const Line &line) const {
     std::string name;
-    for (const auto &[text, slot] : line.calleePrefix)
-      name += text + compat::typeSuffix(types[slot], context->module());
+    for (const auto &[text, local] : line.calleePrefix)
+      name += text + compat::typeSuffix(types[local], context->module());
     return name + line.operation.callee;
   }
 
@@ -137,7 +137,7 @@ private:
       operation.callee = calleeOf(line);
     if (!operation.callee.empty())
       operation.fixedArguments = fixedArguments(line, operation.callee);
-    operation.flags = flagsToWrite(line, [&](SlotId matched) {
+    operation.flags = flagsToWrite(line, [&](LocalId matched) {
       return isa<Instruction>(values[matched]) ? flagsOf(*cast<Instruction>(values[matched])) : 0;
     });
     return line.like && operation.opcode != Instruction::Call
@@ -168,7 +168,7 @@ private:
   }
 
   Constant *constantFor(const Operand &operand, Evaluator<ConcreteDomain> &evaluator) const {
-    Type *type = types[operand.slot];
+    Type *type = types[operand.local];
     if (operand.kind == Operand::Kind::Float) {
       std::optional<llvm::APFloat> number = floatIn(type, operand.text);
       return number ? llvm::ConstantFP::get(type, *number) : nullptr;
@@ -187,7 +187,7 @@ private:
   SmallVector<Type *, 4> operandTypes(const Line &line) const {
     SmallVector<Type *, 4> operands;
     for (const Operand &operand : line.operands)
-      operands.push_back(types[operand.slot]);
+      operands.push_back(types[operand.local]);
     for (Value *argument : rest(line))
       operands.push_back(argument->getType());
     return operands;
@@ -215,7 +215,7 @@ private:
       return true;
     SmallVector<Value *, 4> known;
     for (const Operand &operand : line.operands)
-      known.push_back(values[operand.slot]);
+      known.push_back(values[operand.local]);
     llvm::append_range(known, rest(line));
     llvm::AttributeList attributes = calleeAttributes(line);
     for (unsigned i = 0; i < known.size(); ++i)
@@ -225,7 +225,7 @@ private:
     return true;
   }
 
-  const char *checkEffects() {
+  Objection checkEffects() {
     if (!program->match.back().hasResult && !values[program->root()]->use_empty())
       return "its result is used";
     SmallVector<Value *, 4> arguments;
@@ -238,20 +238,20 @@ private:
       llvm::append_range(arguments, rest(line));
     }
     for (const Line &line : program->replace)
-      if (const char *problem = line.operation.opcode == Instruction::Call ? checkBundles(line) : nullptr)
-        return problem;
-    if (const char *problem =
+      if (Objection objection = line.operation.opcode == Instruction::Call ? checkBundles(line) : std::nullopt)
+        return objection;
+    if (Objection objection =
             checkFloatModes(*program, types, *cast<Instruction>(values[program->root()])->getFunction()))
-      return problem;
+      return objection;
     auto attributesOf = [&](const Line &line) { return calleeAttributes(line); };
     Placer placer(*program, values, arguments, attributesOf, *context);
-    const char *problem = placer.place();
+    Objection objection = placer.place();
     placement = std::move(placer.placement);
-    return problem;
+    return objection;
   }
 
   /// In some places a call needs an operand bundle, which only `like` can give it.
-  const char *checkBundles(const Line &call) const {
+  Objection checkBundles(const Line &call) const {
     auto inherits = [&](StringRef tag) {
       return call.like && cast<CallBase>(values[*call.like])->getOperandBundle(tag);
     };
@@ -264,14 +264,14 @@ private:
     if (!inherits("funclet") && !call.operation.intrinsic && function.hasPersonalityFn() &&
         mayBeInFunclet(block, context->dominators(function)))
       return "a new call would have no funclet bundle, in an exception handler that needs one";
-    return nullptr;
+    return std::nullopt;
   }
 
   Value *buildLine(const Line &line, Rewriter &rewriter) {
     SmallVector<Value *, 4> operands;
     for (const Operand &operand : line.operands) {
-      const auto *safe = llvm::find_if(frozen, [&](const auto &entry) { return entry.first == operand.slot; });
-      operands.push_back(safe == frozen.end() ? values[operand.slot] : safe->second);
+      const auto *safe = llvm::find_if(frozen, [&](const auto &entry) { return entry.first == operand.local; });
+      operands.push_back(safe == frozen.end() ? values[operand.local] : safe->second);
     }
     if (line.operation.opcode == 0)
       return operands[0];
@@ -300,7 +300,7 @@ private:
   const Program *program;
   Context *context;
   Placement placement;
-  SmallVector<std::pair<SlotId, Value *>, 2> frozen;
+  SmallVector<std::pair<LocalId, Value *>, 2> frozen;
 };
 
 } // namespace irrewrite::language

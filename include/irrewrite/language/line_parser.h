@@ -28,15 +28,15 @@ public:
     if (line.hasResult)
       expect("=");
     // Named last, so that an operand of the same name is the earlier value.
-    line.result = scope.add("", declares ? Slot::Role::Matched : Slot::Role::Made);
+    line.result = scope.add("", declares ? Local::Role::Matched : Local::Role::Made);
     parseOperation();
     expectEnd();
-    if (std::optional<SlotId> earlier = line.hasResult ? scope.find(name) : std::nullopt;
-        earlier && (declares || scope.slots[*earlier].role != Slot::Role::Matched))
+    if (std::optional<LocalId> earlier = line.hasResult ? scope.find(name) : std::nullopt;
+        earlier && (declares || scope.locals[*earlier].role != Local::Role::Matched))
       scope.fail(line.position, inQuotes(name) + " is already in use");
-    scope.slots[line.result].name = name.str();
-    if (scope.slots.size() > Scope::maxSlots)
-      scope.fail(line.position, "the rule has more than " + std::to_string(Scope::maxSlots) + " values");
+    scope.locals[line.result].name = name.str();
+    if (scope.locals.size() > Scope::maxLocals)
+      scope.fail(line.position, "the rule has more than " + std::to_string(Scope::maxLocals) + " values");
     return std::move(line);
   }
 
@@ -106,13 +106,13 @@ private:
     expect("(");
     do {
       Position start = position();
-      std::optional<SlotId> slot = scope.find(word());
-      if (!slot || scope.slots[*slot].role != Slot::Role::Matched)
+      std::optional<LocalId> local = scope.find(word());
+      if (!local || scope.locals[*local].role != Local::Role::Matched)
         return scope.fail(start, "expected the result of a line of match");
       if (isLike)
-        line.like = slot;
+        line.like = local;
       else
-        line.flagsFrom.push_back(*slot);
+        line.flagsFrom.push_back(*local);
     } while (!isLike && accept(","));
     expect(")");
   }
@@ -190,11 +190,11 @@ private:
     line.operands.push_back(operand(isFactor, /*isFloat=*/lane && lane->kind == Kind::Primitive));
     if (isSplat) {
       expect(")");
-      Expression ownType = Expression::typeOf(line.operands.back().slot);
-      stated.push_back({line.operands.back().slot, Expression::type(Kind::WithElement, {std::move(ownType), *lane})});
+      Expression ownType = Expression::typeOf(line.operands.back().local);
+      stated.push_back({line.operands.back().local, Expression::type(Kind::WithElement, {std::move(ownType), *lane})});
     }
     if (own)
-      stated.push_back({line.operands.back().slot, std::move(*own)});
+      stated.push_back({line.operands.back().local, std::move(*own)});
   }
 
   void rejectAttribute() {
@@ -226,9 +226,11 @@ private:
 
   Operand operand(bool isFactor, bool isFloat) {
     Position start = position();
-    auto constant = [&](Operand::Kind kind) { return Operand{kind, scope.add(textFrom(start), Slot::Role::Constant)}; };
+    auto constant = [&](Operand::Kind kind) {
+      return Operand{kind, scope.add(textFrom(start), Local::Role::Constant)};
+    };
     if (StringRef name = peekWord(); name.size() > 1 && name[0] == '%')
-      return {Operand::Kind::Named, slotOf(word(), Slot::Role::Capture, start)};
+      return {Operand::Kind::Named, localOf(word(), Local::Role::Capture, start)};
     std::optional<std::string> hex = isFloat || isFloatOpcode(operation().opcode) ? hexFloat() : std::nullopt;
     if (size_t length = floatLength(); hex || length) {
       std::string text = hex ? *hex : take(length).str();
@@ -244,7 +246,7 @@ private:
       return constant(Operand::Kind::Zero);
 
     Expression value = isFactor ? factor() : expression();
-    if (value.isSlot() && value.sort != Sort::Type && (declares || value.sort == Sort::Value))
+    if (value.isLocal() && value.sort != Sort::Type && (declares || value.sort == Sort::Value))
       return {Operand::Kind::Named, value.code};
     if (value.sort == Sort::Type || value.sort == Sort::Value)
       scope.fail(start, "expected a value or a constant");
@@ -257,13 +259,13 @@ private:
 
   /// A match takes `OFFSET` or `%index [* STRIDE] [+ OFFSET]`, and then has all three operands.
   void parseStrideAndOffset() {
-    if (!declares || scope.mistake || scope.slots[line.operands[1].slot].name[0] != '%')
+    if (!declares || scope.mistake || scope.locals[line.operands[1].local].name[0] != '%')
       return;
     for (auto [symbol, absent] : {std::pair{"*", 1}, {"+", 0}}) {
       if (accept(symbol))
         parseOperand(/*isFactor=*/true);
       else
-        line.operands.push_back({Operand::Kind::Expression, scope.add(std::to_string(absent), Slot::Role::Constant),
+        line.operands.push_back({Operand::Kind::Expression, scope.add(std::to_string(absent), Local::Role::Constant),
                                  Expression::number(absent)});
     }
   }
@@ -351,8 +353,8 @@ private:
       auto [text, rest] = name.split('{');
       if (!rest.contains('}') || rest[0] < 'A' || rest[0] > 'Z')
         return scope.fail(at, "expected a type variable between { and }");
-      SlotId slot = slotOf(rest.split('}').first, Slot::Role::Type, at);
-      line.calleePrefix.emplace_back(text.str(), slot);
+      LocalId local = localOf(rest.split('}').first, Local::Role::Type, at);
+      line.calleePrefix.emplace_back(text.str(), local);
       name = rest.split('}').second;
     }
     operation().callee = name.str();

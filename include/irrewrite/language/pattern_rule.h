@@ -14,12 +14,17 @@ public:
   std::optional<Instance> plan(const Bindings &found, Context &context, StringRef &whyNot) const override {
     std::optional<Instance> instance(std::in_place, *program, context);
     instance->bind(found);
-    const char *problem = instance->checkMatch();
-    if (!problem)
-      problem = instance->checkReplace();
-    if (!problem)
+    Objection objection = instance->checkMatch();
+    if (!objection)
+      objection = instance->checkReplace();
+    if (!objection)
       return instance;
-    whyNot = problem;
+    // `whyNot` only refers to its text, so the run keeps that.
+    if (context.options().explain) {
+      auto &text = context.state<std::string>(this);
+      text = std::move(*objection);
+      whyNot = text;
+    }
     return std::nullopt;
   }
 

@@ -41,7 +41,7 @@ inline unsigned effectsBeyond(Instruction &made, Instruction *old) {
 
 struct Placement {
   Instruction *effect = nullptr; ///< The one matched instruction that has one.
-  llvm::SmallBitVector atEffect; ///< By slot, the results of the lines that are built there. Empty if none is.
+  llvm::SmallBitVector atEffect; ///< By local, the results of the lines that are built there. Empty if none is.
 
   bool isAtEffect(const Line &line) const { return !atEffect.empty() && atEffect[line.result]; }
 };
@@ -55,35 +55,35 @@ public:
 
   Placement placement;
 
-  /// Returns null, or why there is no place.
-  const char *place() {
+  /// Fills `placement`, or says why there is no place.
+  Objection place() {
     for (const Line &line : program.match)
       if (auto *instruction = dyn_cast<Instruction>(values[line.result]);
           instruction && instruction != effect && hasEffect(*instruction) && std::exchange(effect, instruction))
         return "more than one instruction touches memory or is convergent";
     if (!effect || effect == values[program.root()])
-      return nullptr;
+      return std::nullopt;
     findDying();
     llvm::SmallBitVector moved = standIns();
     if (moved.none())
-      return nullptr;
+      return std::nullopt;
     for (const Line &line : llvm::reverse(program.replace)) {
       if (!moved[line.result])
         continue;
-      if (const char *problem = checkMove(line))
-        return problem;
+      if (Objection objection = checkMove(line))
+        return objection;
       for (const Operand &operand : line.operands)
-        moved.set(operand.slot);
+        moved.set(operand.local);
     }
     placement.atEffect = std::move(moved);
     return effect->mayHaveSideEffects() && outlivesRoot()
                ? "its side effect would happen twice, since its result has other uses"
-               : nullptr;
+               : Objection();
   }
 
 private:
   bool readsAny(const Line &line, function_ref<bool(Value *)> test) const {
-    return llvm::any_of(line.operands, [&](const Operand &operand) { return test(values[operand.slot]); }) ||
+    return llvm::any_of(line.operands, [&](const Operand &operand) { return test(values[operand.local]); }) ||
            (line.hasRest && llvm::any_of(rest, test));
   }
 
@@ -105,7 +105,7 @@ private:
       bool isExplicit =
           (line.like && values[*line.like] == effect) || (flagsFor(line.operation.opcode) & Flag::Volatile);
       bool usesFetched = readsDying(line) || llvm::any_of(line.operands, [&](const Operand &operand) {
-                           return fetched.test(operand.slot);
+                           return fetched.test(operand.local);
                          });
       fetched[line.result] = isExplicit || usesFetched;
       found[line.result] = isExplicit;
@@ -118,7 +118,7 @@ private:
     return found;
   }
 
-  const char *checkMove(const Line &line) const {
+  Objection checkMove(const Line &line) const {
     auto mayTrap = [&](const Line &matched) {
       auto *instruction = dyn_cast<Instruction>(values[matched.result]);
       return instruction && instruction != effect && !llvm::isSafeToSpeculativelyExecute(instruction);
@@ -127,9 +127,9 @@ private:
       return "a division would move up to where the memory access or convergent call is";
     if (line.operation.opcode == Instruction::Call && !line.like && llvm::any_of(program.match, mayTrap))
       return "a call may take over work that can trap, and would move up to the memory access or convergent call";
-    return readsAny(line, [&](Value *value) { return value && !existsAtEffect(*value); })
-               ? "an operand does not exist yet where the memory access or convergent call is"
-               : nullptr;
+    if (readsAny(line, [&](Value *value) { return value && !existsAtEffect(*value); }))
+      return "an operand does not exist yet where the memory access or convergent call is";
+    return std::nullopt;
   }
 
   bool existsAtEffect(Value &value) const {

@@ -1,10 +1,10 @@
 // A `match` and a `replace`, compiled: the pattern, the order of its types, and what must be frozen.
 //
-//   match    %r = mul %x, C            slots         0 %r (matched)  1 %x (capture)  2 C (integer)  3 %r (made)  4
+//   match    %r = mul %x, C            locals         0 %r (matched)  1 %x (capture)  2 C (integer)  3 %r (made)  4
 //   log2(C) where    isPowerOf2(C)             nodes         mul(any, constant), which binds 0 to 2 replace  %r = shl
 //   %x, log2(C)      replaceTypes  3 has the type of 1, and 4 that of 3
 //
-// An Instance fills each slot with a value and a type, and the prover fills it with a solver's term.
+// An Instance fills each local with a value and a type, and the prover fills it with a solver's term.
 #pragma once
 
 #include "irrewrite/language/expression.h"
@@ -13,22 +13,22 @@
 namespace irrewrite::language {
 
 struct Program {
-  std::vector<Slot> slots;
+  std::vector<Local> locals;
   std::vector<Line> match, replace;
   std::vector<Condition> conditions;
   std::vector<TypeFact> statedInMatch;
   std::vector<TypeFact> matchTypes, replaceTypes; ///< In the order to establish them in.
-  std::vector<std::optional<Node>> nodes;         ///< For each slot that `match` binds.
-  /// The slots that `replace` reads more often than `match` does. Each read of an undef may see another value.
-  SmallVector<SlotId, 2> frozen;
+  std::vector<std::optional<Node>> nodes;         ///< For each local that `match` binds.
+  /// The locals that `replace` reads more often than `match` does. Each read of an undef may see another value.
+  SmallVector<LocalId, 2> frozen;
   std::string declare; ///< The attributes of callees that have to be declared.
 
   /// In a web rule: the old type and the new one. In `pack` and `unpack`, also `%in`.
-  SlotId from = 0, to = 0, input = 0;
-  /// In a step or a sink: each operand of the matched line that may be in the web, and the slot that `replace` sees.
-  SmallVector<std::pair<SlotId, SlotId>, 2> views;
+  LocalId from = 0, to = 0, input = 0;
+  /// In a step or a sink: each operand of the matched line that may be in the web, and the local that `replace` sees.
+  SmallVector<std::pair<LocalId, LocalId>, 2> views;
 
-  SlotId root() const { return match.back().result; }
+  LocalId root() const { return match.back().result; }
   const Node &pattern() const { return *nodes[root()]; }
 
   /// In a step or a sink, `replace` sees in the new type what `match` has in the old.
@@ -38,17 +38,17 @@ struct Program {
   }
 };
 
-/// The one of `lines` that gives `slot`, or null.
-inline const Line *lineOf(ArrayRef<Line> lines, SlotId slot) {
-  const Line *line = llvm::find_if(lines, [&](const Line &each) { return each.result == slot; });
+/// The one of `lines` that gives `local`, or null.
+inline const Line *lineOf(ArrayRef<Line> lines, LocalId local) {
+  const Line *line = llvm::find_if(lines, [&](const Line &each) { return each.result == local; });
   return line == lines.end() ? nullptr : line;
 }
 
 /// The flags that `line` writes, and those that the matched lines in its `flags(...)` all have.
-inline unsigned flagsToWrite(const Line &line, function_ref<unsigned(SlotId)> flagsOfMatched) {
+inline unsigned flagsToWrite(const Line &line, function_ref<unsigned(LocalId)> flagsOfMatched) {
   unsigned common = line.flagsFrom.empty() ? 0 : flagsFor(line.operation.opcode) & ~Flag::OfMemory;
-  for (SlotId slot : line.flagsFrom)
-    common &= flagsOfMatched(slot);
+  for (LocalId local : line.flagsFrom)
+    common &= flagsOfMatched(local);
   return line.operation.flags | common;
 }
 

@@ -20,7 +20,7 @@ struct WebProgram {
   static unsigned castOf(const Program &conversion) {
     const Line &line = conversion.replace.back();
     return conversion.replace.size() == 1 && Instruction::isCast(line.operation.opcode) &&
-                   line.operands[0].slot == conversion.input
+                   line.operands[0].local == conversion.input
                ? line.operation.opcode
                : 0;
   }
@@ -37,7 +37,7 @@ struct WebProgram {
 struct WebInstance {
   const Program *program;
   Instance instance;
-  SmallVector<std::pair<SlotId, unsigned>, 3> operandOf;
+  SmallVector<std::pair<LocalId, unsigned>, 3> operandOf;
 };
 
 struct RetypePlan {
@@ -192,10 +192,10 @@ private:
 
     /// An operand of the old type that is not in the web is packed on the spot.
     Value *build(WebInstance &own, Instruction &old, ArrayRef<Value *> packed, Rewriter &rewriter) {
-      for (auto [slot, position] : own.operandOf) {
-        Value *operand = own.instance.values[slot] = old.getOperand(position);
+      for (auto [local, position] : own.operandOf) {
+        Value *operand = own.instance.values[local] = old.getOperand(position);
         for (auto [seen, view] : own.program->views)
-          if (seen == slot)
+          if (seen == local)
             own.instance.values[view] = operand->getType() != plan.from ? operand
                                         : packed[position]              ? packed[position]
                                                                         : enter(*operand, rewriter);
@@ -250,7 +250,7 @@ private:
         found = std::make_shared<WebInstance>(WebInstance{&candidate, std::move(instance), {}});
         for (const Operand &operand : candidate.match[0].operands)
           found->operandOf.emplace_back(
-              operand.slot, llvm::find(root.operands(), found->instance.values[operand.slot])->getOperandNo());
+              operand.local, llvm::find(root.operands(), found->instance.values[operand.local])->getOperandNo());
         return true;
       };
       if (candidate.pattern().match(root, accepts))

@@ -20,12 +20,12 @@ inline void keepOnlyFlags(Instruction &instruction, unsigned written, Rewriter &
     gep->setIsInBounds(written & Flag::InBounds);
 }
 
-/// For the matched instructions that `replace` reads, and those below them. `values` has each slot's.
+/// For the matched instructions that `replace` reads, and those below them. `values` has each local's.
 inline void dropUnwrittenFlags(const Program &program, ArrayRef<Value *> values, Rewriter &rewriter) {
   llvm::SmallBitVector isRead(values.size());
   auto noteReads = [&](const Line &line) {
     for (const Operand &operand : line.operands)
-      isRead.set(operand.slot);
+      isRead.set(operand.local);
   };
   llvm::for_each(program.replace, noteReads);
   const Value *root = values[program.root()];
@@ -41,7 +41,7 @@ inline void dropUnwrittenFlags(const Program &program, ArrayRef<Value *> values,
     if (line.operation.opcode != Instruction::GetElementPtr)
       continue;
     // One `gep` line stands for a chain of them.
-    const Value *base = values[line.operands[0].slot];
+    const Value *base = values[line.operands[0].local];
     for (Value *link = reused->getOperand(0); link != base && isa<llvm::GetElementPtrInst>(link);
          link = cast<Instruction>(link)->getOperand(0))
       keepOnlyFlags(*cast<Instruction>(link), line.operation.flags, rewriter);

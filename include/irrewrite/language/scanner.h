@@ -15,22 +15,22 @@ struct Mistake {
 
 /// What all texts of one rule share.
 struct Scope {
-  static constexpr size_t maxSlots = 1024;
+  static constexpr size_t maxLocals = 1024;
 
-  std::vector<Slot> slots;
+  std::vector<Local> locals;
   std::optional<Mistake> mistake;
   std::function<std::shared_ptr<const HostPredicate>(StringRef)> findPredicate;
 
-  std::optional<SlotId> find(StringRef name) const {
-    for (auto slot = static_cast<SlotId>(slots.size()); slot-- > 0;)
-      if (slots[slot].role != Slot::Role::Constant && slots[slot].name == name)
-        return slot;
+  std::optional<LocalId> find(StringRef name) const {
+    for (auto local = static_cast<LocalId>(locals.size()); local-- > 0;)
+      if (locals[local].role != Local::Role::Constant && locals[local].name == name)
+        return local;
     return std::nullopt;
   }
 
-  SlotId add(StringRef name, Slot::Role role) {
-    slots.push_back({name.str(), role});
-    return slots.size() - 1;
+  LocalId add(StringRef name, Local::Role role) {
+    locals.push_back({name.str(), role});
+    return locals.size() - 1;
   }
 
   void fail(Position position, std::string message) {

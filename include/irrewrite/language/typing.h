@@ -14,13 +14,13 @@ namespace irrewrite::language {
 
 class Typing {
 public:
-  void same(SlotId a, SlotId b) { equal.emplace_back(a, b); }
+  void same(LocalId a, LocalId b) { equal.emplace_back(a, b); }
 
   /// A stated type also gives its variables theirs: `<4 x T>` says what T is.
   void state(const TypeFact &fact) {
-    if (fact.type.isSlot())
-      return same(fact.slot, fact.type.code);
-    takeApart(fact.type, Expression::typeOf(fact.slot));
+    if (fact.type.isLocal())
+      return same(fact.local, fact.type.code);
+    takeApart(fact.type, Expression::typeOf(fact.local));
     facts.push_back(fact);
   }
 
@@ -31,7 +31,7 @@ public:
       suggestFromConstant(each);
     const OpcodeInfo &info = opcodeTable[line.operation.opcode];
     for (auto [operand, rule] : llvm::zip(line.operands, info.operands()))
-      addRule(operand.slot, rule, line);
+      addRule(operand.local, rule, line);
     addRule(line.result, info.result, line);
     if (line.operation.intrinsic)
       suggestFromIntrinsic(line);
@@ -41,21 +41,21 @@ public:
       hints.erase(hints.begin() + static_cast<std::ptrdiff_t>(earlierHints), hints.end());
   }
 
-  /// The facts in an order in which each can be evaluated, given the slots in `known`, which it adds to. When nothing
-  /// more follows, `unstick` may make another slot known and return true.
+  /// The facts in an order in which each can be evaluated, given the locals in `known`, which it adds to. When nothing
+  /// more follows, `unstick` may make another local known and return true.
   std::vector<TypeFact> order(llvm::SmallBitVector &known, function_ref<bool()> unstick = nullptr) {
     std::vector<TypeFact> steps;
     steps.reserve(equal.size() + facts.size());
     auto isReady = [&](const TypeFact &fact) {
-      return !fact.type.any([&](const Expression &part) { return part.isSlot() && !known[part.code]; });
+      return !fact.type.any([&](const Expression &part) { return part.isLocal() && !known[part.code]; });
     };
     auto take = [&](TypeFact fact) {
-      known.set(steps.emplace_back(std::move(fact)).slot);
+      known.set(steps.emplace_back(std::move(fact)).local);
       return true;
     };
     auto follow = [&] {
       size_t before = steps.size();
-      llvm::erase_if(equal, [&](std::pair<SlotId, SlotId> pair) {
+      llvm::erase_if(equal, [&](std::pair<LocalId, LocalId> pair) {
         return known[pair.second] ? take({pair.first, Expression::typeOf(pair.second)})
                                   : known[pair.first] && take({pair.second, Expression::typeOf(pair.first)});
       });
@@ -70,22 +70,22 @@ public:
 private:
   using Kind = Expression::Kind;
 
-  /// `slot` is the result of `line`, or one of its operands.
-  void addRule(SlotId slot, TypeRule rule, const Line &line) {
+  /// `local` is the result of `line`, or one of its operands.
+  void addRule(LocalId local, TypeRule rule, const Line &line) {
     using Tie = TypeRule::Tie;
     if (rule.usualBits)
-      hints.push_back({slot, Expression::integerType(rule.usualBits)});
+      hints.push_back({local, Expression::integerType(rule.usualBits)});
     if (rule.tie == Tie::None)
       return;
-    SlotId first = line.operands[0].slot;
+    LocalId first = line.operands[0].local;
     if (rule.tie == Tie::LikeResult)
-      same(line.result, slot);
-    else if (rule.tie == Tie::LikeFirst && slot == line.result)
-      same(slot, first);
+      same(line.result, local);
+    else if (rule.tie == Tie::LikeFirst && local == line.result)
+      same(local, first);
     else if (rule.tie == Tie::LikeFirst)
-      same(first, slot);
+      same(first, local);
     else
-      facts.push_back({slot, derivedType(rule.tie, Expression::typeOf(first), line.operation.indices)});
+      facts.push_back({local, derivedType(rule.tie, Expression::typeOf(first), line.operation.indices)});
   }
 
   static Expression derivedType(TypeRule::Tie tie, Expression first, ArrayRef<int> indices) {
@@ -107,12 +107,12 @@ private:
   }
 
   template <class IsReady, class Take> bool useHint(const llvm::SmallBitVector &known, IsReady isReady, Take take) {
-    auto hint = llvm::find_if(hints, [&](const TypeFact &each) { return !known[each.slot] && isReady(each); });
+    auto hint = llvm::find_if(hints, [&](const TypeFact &each) { return !known[each.local] && isReady(each); });
     return hint != hints.end() && take(*hint);
   }
 
   void takeApart(const Expression &pattern, const Expression &whole) {
-    if (pattern.isSlot())
+    if (pattern.isLocal())
       facts.push_back({pattern.code, whole});
     if (pattern.kind == Kind::Vector || pattern.kind == Kind::Array)
       takeApart(pattern.arguments[0], Expression::type(Kind::Element, {whole}));
@@ -128,11 +128,11 @@ private:
     while (source->kind == Kind::Binary && source->sort == Sort::Bits)
       source = &source->arguments[source->arguments[0].sort == Sort::Bits ? 0 : 1];
     if (source->sort == Sort::Truth)
-      hints.push_back({operand.slot, Expression::integerType(1)});
-    else if (source->isSlot())
-      hints.push_back({operand.slot, Expression::typeOf(source->code)});
+      hints.push_back({operand.local, Expression::integerType(1)});
+    else if (source->isLocal())
+      hints.push_back({operand.local, Expression::typeOf(source->code)});
     else if (source->kind == Kind::Resize)
-      hints.push_back({operand.slot, Expression::type(Kind::Integer, {source->arguments[1]})});
+      hints.push_back({operand.local, Expression::type(Kind::Integer, {source->arguments[1]})});
   }
 
   /// Most overloaded intrinsics have one type throughout.
@@ -143,16 +143,17 @@ private:
       return Expression{Kind::IntrinsicType, Sort::Type, id, {}, Expression::number(position).literal};
     };
     if (!isOverloaded || !line.operands.empty())
-      hints.push_back({line.result, isOverloaded ? Expression::typeOf(line.operands[0].slot) : declared(-1)});
+      hints.push_back({line.result, isOverloaded ? Expression::typeOf(line.operands[0].local) : declared(-1)});
     if (id == llvm::Intrinsic::ctlz || id == llvm::Intrinsic::cttz || id == llvm::Intrinsic::abs)
       if (line.operands.size() == 2)
-        facts.push_back({line.operands[1].slot, Expression::integerType(1)});
+        facts.push_back({line.operands[1].local, Expression::integerType(1)});
     for (size_t i = 0; i < line.operands.size(); ++i)
-      hints.push_back({line.operands[i].slot, isOverloaded ? Expression::typeOf(i ? line.operands[0].slot : line.result)
-                                                           : declared(static_cast<int64_t>(i))});
+      hints.push_back({line.operands[i].local, isOverloaded
+                                                   ? Expression::typeOf(i ? line.operands[0].local : line.result)
+                                                   : declared(static_cast<int64_t>(i))});
   }
 
-  SmallVector<std::pair<SlotId, SlotId>, 8> equal;
+  SmallVector<std::pair<LocalId, LocalId>, 8> equal;
   std::vector<TypeFact> facts, hints;
 };
 

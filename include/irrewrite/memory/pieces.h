@@ -34,25 +34,25 @@ public:
 
   /// Like `put`, for a value that was just loaded. Memory that is read in other pieces is taken to hold no poison.
   void putLoaded(uint64_t offset, Value *value) {
-    size_t first = parts.size();
+    size_t first = entries.size();
     put(offset, value);
-    for (Part &part : llvm::drop_begin(parts, first))
-      part.frozen = part.value;
+    for (Entry &entry : llvm::drop_begin(entries, first))
+      entry.frozen = entry.value;
   }
 
   /// Adds the bytes from `begin` to `end` of a scalar or vector that lies at `offset`, which may have wrapped below 0.
   void putRange(uint64_t offset, Value *value, uint64_t begin, uint64_t end, bool mayBePoison = true) {
     if (begin == end)
       return;
-    isSorted &= parts.empty() || parts.back().begin < offset + begin;
+    isSorted &= entries.empty() || entries.back().begin < offset + begin;
     value = inWholeBytes(value);
-    parts.push_back({offset + begin, offset + end, offset, value, mayBePoison ? nullptr : value});
+    entries.push_back({offset + begin, offset + end, offset, value, mayBePoison ? nullptr : value});
   }
 
   /// Bytes that were never put, and the spare bits of sub-byte values, read as zero.
   Value *get(Piece wanted) {
     if (!std::exchange(isSorted, true))
-      llvm::sort(parts, [](const Part &a, const Part &b) { return a.begin < b.begin; });
+      llvm::sort(entries, [](const Entry &a, const Entry &b) { return a.begin < b.begin; });
     if (!wanted.type->isAggregateType())
       return getLeaf(wanted);
     Value *whole = sizeOf(wanted.type) ? PoisonValue::get(wanted.type) : Constant::getNullValue(wanted.type);
@@ -68,7 +68,7 @@ private:
   static constexpr uint64_t widestInteger = 32;
 
   /// The bytes from `begin` to `end` are those of `value`, which starts at `origin`.
-  struct Part {
+  struct Entry {
     uint64_t begin, end, origin;
     Value *value;
     Value *frozen = nullptr;
@@ -114,15 +114,15 @@ private:
     return size > widestInteger ? builder.CreateBitCast(value, vectorOf(size, std::gcd<uint64_t>(size, 4))) : value;
   }
 
-  Value *valueOf(Part &part, bool isMerged) {
-    if (isMerged && !part.frozen)
-      part.frozen = rewriter.freeze(part.value);
-    return isMerged ? part.frozen : part.value;
+  Value *valueOf(Entry &entry, bool isMerged) {
+    if (isMerged && !entry.frozen)
+      entry.frozen = rewriter.freeze(entry.value);
+    return isMerged ? entry.frozen : entry.value;
   }
 
-  llvm::MutableArrayRef<Part> overlapping(uint64_t begin, uint64_t end) {
-    Part *first = llvm::partition_point(parts, [&](const Part &part) { return part.end <= begin; });
-    return {first, std::partition_point(first, parts.end(), [&](const Part &part) { return part.begin < end; })};
+  llvm::MutableArrayRef<Entry> overlapping(uint64_t begin, uint64_t end) {
+    Entry *first = llvm::partition_point(entries, [&](const Entry &entry) { return entry.end <= begin; });
+    return {first, std::partition_point(first, entries.end(), [&](const Entry &entry) { return entry.begin < end; })};
   }
 
   /// The same bytes in another type.
@@ -139,24 +139,24 @@ private:
     return builder.CreateBitCast(value, type);
   }
 
-  /// The lanes of `part` that hold the bytes from `begin` to `end`, and where the first of them lies.
-  std::pair<Value *, uint64_t> lanesAt(Part &part, uint64_t begin, uint64_t end, bool isMerged) {
-    Value *value = valueOf(part, isMerged);
+  /// The lanes of `entry` that hold the bytes from `begin` to `end`, and where the first of them lies.
+  std::pair<Value *, uint64_t> lanesAt(Entry &entry, uint64_t begin, uint64_t end, bool isMerged) {
+    Value *value = valueOf(entry, isMerged);
     uint64_t lane = laneSize(value->getType(), layout);
     if (lane == 0)
-      return {value, part.origin};
-    uint64_t first = (begin - part.origin) / lane;
-    uint64_t count = llvm::divideCeil(end - part.origin, lane) - first;
+      return {value, entry.origin};
+    uint64_t first = (begin - entry.origin) / lane;
+    uint64_t count = llvm::divideCeil(end - entry.origin, lane) - first;
     if (count == 1)
       value = builder.CreateExtractElement(value, builder.getInt32(first));
     else if (count * lane != sizeOf(value->getType()))
       value = builder.CreateShuffleVector(value, llvm::createSequentialMask(first, count, 0));
-    return {value, part.origin + first * lane};
+    return {value, entry.origin + first * lane};
   }
 
-  /// Whether `count` lanes of `part` are a vector of a common length, or of one that the part or `wanted` has.
-  bool canTakeLanes(const Part &part, uint64_t count, Type *wanted) const {
-    Type *whole = part.value->getType();
+  /// Whether `count` lanes of `entry` are a vector of a common length, or of one that the entry or `wanted` has.
+  bool canTakeLanes(const Entry &entry, uint64_t count, Type *wanted) const {
+    Type *whole = entry.value->getType();
     return count == 1 || llvm::is_contained(commonLaneCounts, count) || count * grainOf(whole) == sizeOf(whole) ||
            grainOf(whole) == grainOf(wanted);
   }
@@ -164,11 +164,11 @@ private:
   Value *getLeaf(Piece wanted) {
     uint64_t size = sizeOf(wanted.type);
     uint64_t end = wanted.offset + size;
-    llvm::MutableArrayRef<Part> found = overlapping(wanted.offset, end);
+    llvm::MutableArrayRef<Entry> found = overlapping(wanted.offset, end);
     if (found.empty())
       return Constant::getNullValue(wanted.type);
 
-    Part &first = found.front();
+    Entry &first = found.front();
     if (first.value->getType() == wanted.type && first.origin == wanted.offset && first.end - first.begin == size)
       return first.value;
     if (first.begin <= wanted.offset && end <= first.end && !wanted.type->isVectorTy() &&
@@ -185,9 +185,9 @@ private:
       return reinterpret(lanesAt(first, wanted.offset, end, grain % grainOf(wanted.type) != 0).first, wanted.type);
     }
 
-    // Take the lanes of the parts rather than cut them up, and a vector rather than a very wide integer.
-    for (const Part &part : found)
-      grain = std::max(grain, grainOf(part.value->getType()));
+    // Take the lanes of the entries rather than cut them up, and a vector rather than a very wide integer.
+    for (const Entry &entry : found)
+      grain = std::max(grain, grainOf(entry.value->getType()));
     if (lane && lane < grain && grain < size && size % grain == 0)
       return reinterpret(getLanes({wanted.offset, vectorOf(size, grain)}), wanted.type);
     bool needsOddInteger = lane && !isCommonWidth(size) && llvm::is_contained(commonLaneCounts, size / lane);
@@ -227,34 +227,34 @@ private:
   }
 
   /// An odd width, such as i24, is put together in the next common one.
-  Value *getInteger(uint64_t begin, uint64_t end, llvm::MutableArrayRef<Part> found) {
+  Value *getInteger(uint64_t begin, uint64_t end, llvm::MutableArrayRef<Entry> found) {
     Range whole{begin, end};
     IntegerType *type = integerOf(whole.size() <= 8 ? llvm::PowerOf2Ceil(whole.size()) : whole.size());
     Value *result = nullptr;
-    for (Part &part : found)
-      for (Range rest{std::max(begin, part.begin), std::min(end, part.end)}; rest.size() != 0;) {
-        Range taken = firstLanes(part, rest);
-        Value *bits = getBits(part, taken, whole, type);
+    for (Entry &entry : found)
+      for (Range rest{std::max(begin, entry.begin), std::min(end, entry.end)}; rest.size() != 0;) {
+        Range taken = firstLanes(entry, rest);
+        Value *bits = getBits(entry, taken, whole, type);
         result = result ? builder.CreateOr(result, bits) : bits;
         rest.begin = taken.end;
       }
     return builder.CreateTrunc(result, integerOf(whole.size()));
   }
 
-  /// The front of `range` that lies in a power of two of the lanes of `part`, so that they make an integer.
-  Range firstLanes(const Part &part, Range range) const {
-    uint64_t grain = grainOf(part.value->getType());
-    uint64_t first = (range.begin - part.origin) / grain;
-    uint64_t count = llvm::divideCeil(range.end - part.origin, grain) - first;
+  /// The front of `range` that lies in a power of two of the lanes of `entry`, so that they make an integer.
+  Range firstLanes(const Entry &entry, Range range) const {
+    uint64_t grain = grainOf(entry.value->getType());
+    uint64_t first = (range.begin - entry.origin) / grain;
+    uint64_t count = llvm::divideCeil(range.end - entry.origin, grain) - first;
     count = powerOfTwoBelow(std::min(count, std::max<uint64_t>(8 / grain, 1)));
-    return {range.begin, std::min(range.end, part.origin + (first + count) * grain)};
+    return {range.begin, std::min(range.end, entry.origin + (first + count) * grain)};
   }
 
-  /// The bytes of `part` in `range`, at their place in an integer of `type` that holds `whole`. The rest is zero.
-  Value *getBits(Part &part, Range range, Range whole, IntegerType *type) {
-    uint64_t grain = grainOf(part.value->getType());
-    bool spansLanes = (range.begin - part.origin) / grain != (range.end - 1 - part.origin) / grain;
-    auto [lanes, start] = lanesAt(part, range.begin, range.end, range.size() != whole.size() || spansLanes);
+  /// The bytes of `entry` in `range`, at their place in an integer of `type` that holds `whole`. The rest is zero.
+  Value *getBits(Entry &entry, Range range, Range whole, IntegerType *type) {
+    uint64_t grain = grainOf(entry.value->getType());
+    bool spansLanes = (range.begin - entry.origin) / grain != (range.end - 1 - entry.origin) / grain;
+    auto [lanes, start] = lanesAt(entry, range.begin, range.end, range.size() != whole.size() || spansLanes);
     uint64_t size = sizeOf(lanes->getType());
     Value *bits = reinterpret(lanes, integerOf(size));
     uint64_t from = bitsBelow(range, {start, start + size});
@@ -275,7 +275,7 @@ private:
   Builder &builder;
   const DataLayout &layout;
   BitSlices slices;
-  SmallVector<Part, 8> parts;
+  SmallVector<Entry, 8> entries;
   bool isSorted = true;
 };
 

@@ -7,12 +7,12 @@
 #pragma once
 
 #include "irrewrite/ir/constants.h"
+#include "irrewrite/ir/printing.h"
 #include "irrewrite/memory/access.h"
 #include "irrewrite/pattern/coercion_chain.h"
 #include "irrewrite/rewrite/rebuild.h"
 #include "irrewrite/rules/coerce_web/words.h"
 #include "irrewrite/strategy/web_rule.h"
-#include "irrewrite/support/text.h"
 
 namespace irrewrite {
 

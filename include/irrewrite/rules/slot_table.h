@@ -32,7 +32,7 @@ public:
   /// The module is one plan: any refusal leaves all of it as it is.
   Matches<SlotPlan> match(Module &module, ArrayRef<Function *> functions, Context &context) const override {
     SlotPlan plan = planFor(module, manifestOf(context));
-    std::vector<Refusal> refusals = check(plan, functions, context.rule);
+    std::vector<Refusal> refusals = check(plan, functions, context.ruleName());
     bool needsTrial = !plan.helpers.inlined.empty() && plan.survey->keepsAddresses;
     if (refusals.empty())
       refusals = needsTrial ? checkAfterInlining(module, *plan.manifest) : plan.survey->unlinked;

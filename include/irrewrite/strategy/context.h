@@ -1,14 +1,18 @@
 // What a rule may ask while it matches. Everything is computed on first use.
 #pragma once
 
+#include "irrewrite/ir/printing.h"
+#include "irrewrite/strategy/observer.h"
 #include "irrewrite/strategy/options.h"
-#include "irrewrite/support/text.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Support/KnownBits.h>
 
 namespace irrewrite {
+
+class Session;
 
 class Context {
 public:
@@ -63,7 +67,7 @@ public:
   void show(const Web &web, const std::optional<Refusal> &refusal) const {
     for (Observer *observer : settings.observers)
       if (!web.members.empty() || !web.sinks.empty())
-        observer->onWeb(rule, web, refusal ? &*refusal : nullptr);
+        observer->onWeb(currentRule, web, refusal ? &*refusal : nullptr);
   }
 
   /// The same for the one web of `function`, with the first of `refusals` that lies there.
@@ -75,15 +79,19 @@ public:
     show(web, first == refusals.end() ? std::nullopt : std::optional(*first));
   }
 
-  StringRef rule; ///< Whose turn it is.
+  /// The name of the rule whose turn it is.
+  StringRef ruleName() const { return currentRule; }
+
+private:
+  friend class Session;
 
   void forgetDominators() { treeOf = nullptr; }
 
-private:
   template <class State> static constexpr char tagOf = 0;
 
   Module &target;
   const RunOptions &settings;
+  StringRef currentRule;
   llvm::DominatorTree tree;
   Function *treeOf = nullptr;
   const Function *unreachableIn = nullptr;

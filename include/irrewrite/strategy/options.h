@@ -1,7 +1,7 @@
 // What a host can choose for one run.
 #pragma once
 
-#include "irrewrite/strategy/observer.h"
+#include "irrewrite/support/llvm.h"
 
 #include <functional>
 
@@ -10,6 +10,8 @@ class TargetTransformInfo;
 } // namespace llvm
 
 namespace irrewrite {
+
+class Observer;
 
 struct RunOptions {
   /// A function may take `budgetBase + budgetPerInstruction * instructions` rewrites to reach its fixpoint.

@@ -1,7 +1,7 @@
 // What a run did, and what it would not do.
 #pragma once
 
-#include "irrewrite/support/text.h"
+#include "irrewrite/ir/printing.h"
 
 #include <llvm/IR/ValueHandle.h>
 #include <llvm/Support/JSON.h>

@@ -2,12 +2,10 @@
 // cannot fail. Derive from InstructionRule, FunctionRule or ModuleRule, by what `match` looks at.
 #pragma once
 
-#include "irrewrite/pattern/trigger.h"
 #include "irrewrite/rewrite/rewriter.h"
 #include "irrewrite/strategy/context.h"
+#include "irrewrite/strategy/rule_interface.h"
 #include "irrewrite/support/result.h"
-
-#include <llvm/Support/JSON.h>
 
 namespace irrewrite {
 
@@ -30,9 +28,6 @@ template <class Plan> struct Match {
 
 template <class Plan> using Matches = std::vector<Match<Plan>>;
 
-enum class Scope { Instruction, Function, Module };
-enum class OnRefusal { Skip, Error };
-
 /// One turn of one rule: what it may look at, and where its results go.
 class Turn {
 public:
@@ -44,34 +39,11 @@ public:
   ArrayRef<Value *> seeds;      ///< For an instruction rule, its root.
 
   /// Whether the rule's `functions` and `optnone` let it change `candidate`.
-  virtual bool covers(const Function &candidate) const = 0;
+  virtual bool mayChange(const Function &candidate) const = 0;
   virtual void refuse(Refusal refusal) = 0;
   virtual void rewrite(function_ref<void(Rewriter &)> apply) = 0;
   /// A plan went stale, and must be found again.
   virtual void retry() = 0;
-};
-
-/// A rule is immutable, and may run on several threads at once.
-class Rule {
-public:
-  virtual ~Rule() = default;
-
-  virtual Scope scope() const = 0;
-
-  /// The walk offers a rule the instructions that fit one of its triggers, and the instructions and arguments whose
-  /// type it asks for. The answer for a type is cached.
-  virtual std::vector<Trigger> triggers() const { return {}; }
-  virtual bool triggersOnType(Type & /*type*/, Context & /*context*/) const { return false; }
-
-  /// Which of those offers a function rule takes as seeds. Without a seed, its `match` is not called.
-  virtual bool isSeed(const Value & /*value*/, Context & /*context*/) const { return true; }
-
-  virtual OnRefusal onRefusal() const { return OnRefusal::Skip; }
-
-  /// The rule's `output` in the report, asked for when the run ends.
-  virtual llvm::json::Object output(Context & /*context*/) const { return {}; }
-
-  virtual void take(Turn &turn) const = 0;
 };
 
 template <class Plan> class PlanningRule : public Rule {
@@ -137,7 +109,7 @@ public:
   void take(Turn &turn) const final {
     std::vector<Function *> functions;
     for (Function &function : turn.context.module())
-      if (!function.isDeclaration() && turn.covers(function))
+      if (!function.isDeclaration() && turn.mayChange(function))
         functions.push_back(&function);
     this->settle(match(turn.context.module(), functions, turn.context), turn);
   }

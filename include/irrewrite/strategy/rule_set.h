@@ -2,7 +2,7 @@
 #pragma once
 
 #include "irrewrite/strategy/detail/dispatch.h"
-#include "irrewrite/strategy/rule.h"
+#include "irrewrite/strategy/rule_interface.h"
 #include "irrewrite/support/globs.h"
 #include "irrewrite/support/text.h"
 
@@ -21,7 +21,7 @@ struct NamedRule {
   bool refusalIsError() const { return onRefusal.value_or(rule->onRefusal()) == OnRefusal::Error; }
 
   /// A rule that must succeed is a lowering, so it runs on `optnone` functions too.
-  bool covers(const Function &function) const {
+  bool mayChange(const Function &function) const {
     return (!function.hasOptNone() || refusalIsError()) && (functions.empty() || functions.match(function.getName()));
   }
 

@@ -1,4 +1,7 @@
-// How the library says no. It never throws, aborts or prints.
+// How the library says "no, because". It never throws, aborts or prints.
+//
+// The reason is always a string, and a check returns it as an `Objection`. A function that also has a value to return
+// gives a `Result`. A rule adds the place in the IR, which makes a `Refusal`.
 #pragma once
 
 #include "irrewrite/support/llvm.h"

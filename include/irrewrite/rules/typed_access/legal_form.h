@@ -15,24 +15,26 @@ class LegalForm {
 public:
   LegalForm(const ObjectTypes &types, const TypedAccessOptions &options) : types(types), options(options) {}
 
-  /// What is wrong with `instruction` or its operands, or null.
-  const char *check(const Instruction &instruction) const {
-    if (isa<llvm::IntToPtrInst>(instruction) && options.covers(instruction))
+  /// What is wrong with `instruction` or its operands.
+  Objection check(const Instruction &instruction) const {
+    if (isa<llvm::IntToPtrInst>(instruction) && options.isListed(instruction))
       return "a pointer is made from an integer";
     for (const Use &use : instruction.operands())
-      if (const char *wrong = options.covers(*use) ? check(use) : nullptr)
+      if (Objection wrong = options.isListed(*use) ? check(use) : std::nullopt)
         return wrong;
-    return nullptr;
+    return std::nullopt;
   }
 
   /// What is wrong with this use of an address, given that the address is what it says.
-  const char *check(const Use &use) const {
-    const char *wrong = checkSpelling(use);
-    return wrong && types.hasResources && isLeftToBackEnd(use) ? nullptr : wrong;
+  Objection check(const Use &use) const {
+    Objection wrong = checkSpelling(use);
+    if (wrong && types.hasResources && isLeftToBackEnd(use))
+      return std::nullopt;
+    return wrong;
   }
 
 private:
-  const char *checkSpelling(const Use &use) const {
+  Objection checkSpelling(const Use &use) const {
     const Instruction &user = userOf(use);
     if (isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator>(*use) && isa<Constant>(*use))
       return "an address is a constant expression";
@@ -44,7 +46,7 @@ private:
       return "a block operation has no type";
     if (isAccessedThrough(use))
       return isa<llvm::UndefValue>(*use) || types.claimed(*use).type == accessedType(user)
-                 ? nullptr
+                 ? Objection()
                  : "an access does not have the type that its address points to";
     if (isa<llvm::BitCastInst>(user))
       return "a pointer is cast";
@@ -55,10 +57,10 @@ private:
       if (wanted && given != wanted && (given || !isa<Argument, llvm::ConstantData>(passed)))
         return "an argument does not point to its parameter's type";
     }
-    return nullptr;
+    return std::nullopt;
   }
 
-  const char *checkGep(const llvm::GetElementPtrInst &gep) const {
+  Objection checkGep(const llvm::GetElementPtrInst &gep) const {
     Value *base = gep.getOperand(0);
     Pointee pointee = types.claimed(*base);
     if (gep.getType()->isVectorTy() || pointee.type != gep.getSourceElementType())
@@ -77,15 +79,15 @@ private:
         return "a GEP's index is outside its array";
       type = llvm::GetElementPtrInst::getTypeAtIndex(type, index.get());
     }
-    return nullptr;
+    return std::nullopt;
   }
 
-  const char *checkMerged(const Use &use) const {
+  Objection checkMerged(const Use &use) const {
     if (isa<llvm::ConstantData>(*use))
-      return nullptr;
+      return std::nullopt;
     if (!canBeMerged(*llvm::getUnderlyingObject(use, maxGeps), *userOf(use).getModule()))
       return "pointers are merged outside storage buffers and workgroup memory";
-    return types.claimed(*use).type == types.claimed(userOf(use)).type ? nullptr
+    return types.claimed(*use).type == types.claimed(userOf(use)).type ? Objection()
                                                                        : "merged pointers point to different types";
   }
 
@@ -100,14 +102,14 @@ private:
 template <class Functions> std::vector<Refusal> findViolations(Functions &&functions, const LegalForm &form) {
   std::vector<Refusal> violations;
   for (Function &function : functions) {
-    const char *wrong = nullptr;
+    Objection wrong;
     forEachInstruction(function, [&](const Instruction &instruction) {
       // Arithmetic is most of a kernel, and has no addresses.
       if (wrong || instruction.isBinaryOp())
         return;
       wrong = form.check(instruction);
       if (wrong)
-        violations.push_back({&instruction, wrong});
+        violations.push_back({&instruction, *wrong});
     });
   }
   return violations;

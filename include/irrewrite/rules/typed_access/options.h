@@ -18,7 +18,7 @@ struct TypedAccessOptions {
   std::vector<ArgumentTypes> argumentTypes = {}; ///< The first that names an argument counts.
   bool trustFields = false; ///< The host's language forbids an index to leave the array field that it starts in.
 
-  bool covers(const Value &value) const {
+  bool isListed(const Value &value) const {
     return value.getType()->isPtrOrPtrVectorTy() &&
            (addressSpaces.empty() || llvm::is_contained(addressSpaces, value.getType()->getPointerAddressSpace()));
   }

@@ -127,13 +127,13 @@ private:
   void checkSelect(TypedUse &use) {
     auto differs = [&](const TypedCase &one) { return one.cells[0].type != use.cases[0].cells[0].type; };
     auto canMerge = [&](const TypedCase &one) { return canBeMerged(*one.object, *use.user().getModule()); };
-    const char *reason = nullptr;
+    Objection reason;
     if (llvm::any_of(use.cases, differs))
       reason = "pointers to different types are merged, and the result is used as an address";
     else if (!llvm::all_of(use.cases, canMerge))
       reason = "pointers outside storage buffers and workgroup memory are merged, and the result is used as an address";
     if (reason && use.isCall)
-      inlineOrRefuse(use, reason);
+      inlineOrRefuse(use, *reason);
     else if (reason)
       use.objection = reason;
   }

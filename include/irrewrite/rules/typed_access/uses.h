@@ -57,15 +57,15 @@ public:
     WebFinder finder(function, *this);
     finder.joinAll();
     for (Instruction &instruction : llvm::instructions(function)) {
-      if (isa<llvm::IntToPtrInst>(instruction) && options.covers(instruction))
+      if (isa<llvm::IntToPtrInst>(instruction) && options.isListed(instruction))
         refusals.push_back({&instruction, "a pointer is made from an integer, so it has no known object"});
       // A block operation has to be taken apart on both sides.
       bool isBlock = asBlockOperation(instruction) && llvm::any_of(instruction.operands(), [&](const Use &use) {
-                       return !isa<Function>(use) && options.covers(*use);
+                       return !isa<Function>(use) && options.isListed(*use);
                      });
       for (Use &use : instruction.operands())
         if (use->getType()->isPointerTy() && (isAccessedThrough(use) || !isa<Function, llvm::InlineAsm>(use)) &&
-            (isBlock || options.covers(*use)))
+            (isBlock || options.isListed(*use)))
           finder.add(use);
     }
     std::vector<Web> webs = finder.finish();
@@ -120,7 +120,7 @@ public:
       }
     };
     for (const WebNode &member : web.members)
-      if (llvm::any_of(member.uses(), [&](const Use &use) { return form.check(use) != nullptr; }))
+      if (llvm::any_of(member.uses(), [&](const Use &use) { return form.check(use).has_value(); }))
         mark(member.instruction);
     while (!pending.empty())
       llvm::for_each(pending.pop_back_val()->users(), mark);

@@ -4,6 +4,7 @@
 #include "irrewrite/ir/verify.h"
 #include "irrewrite/rewrite/rewrite_driver.h"
 #include "irrewrite/strategy/report.h"
+#include "irrewrite/strategy/rule.h"
 #include "irrewrite/strategy/rule_set.h"
 
 namespace irrewrite {
@@ -55,7 +56,7 @@ public:
     listener = to;
     refused = &refusals;
     result = {};
-    context.rule = set.rules()[rule].name;
+    context.currentRule = set.rules()[rule].name;
     if (!isDisabled[rule])
       set.rules()[rule].rule->take(*this);
     return result;
@@ -64,9 +65,9 @@ public:
   bool hasStopped() const { return !report.error.empty() || report.stoppedAt; }
 
   bool mayChange(unsigned rule, const Function &candidate) const {
-    return !isDisabled[rule] && set.rules()[rule].covers(candidate);
+    return !isDisabled[rule] && set.rules()[rule].mayChange(candidate);
   }
-  bool covers(const Function &candidate) const override { return mayChange(current, candidate); }
+  bool mayChange(const Function &candidate) const override { return mayChange(current, candidate); }
 
   void refuse(Refusal refusal) override {
     const Function *in = refusal.at && functionOf(*refusal.at) ? functionOf(*refusal.at) : function;

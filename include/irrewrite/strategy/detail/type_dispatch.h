@@ -1,7 +1,7 @@
 // Which rules a value concerns because of its type. Each rule is asked once for each type.
 #pragma once
 
-#include "irrewrite/strategy/rule.h"
+#include "irrewrite/strategy/rule_interface.h"
 
 #include <array>
 
