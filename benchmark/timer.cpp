@@ -14,7 +14,7 @@
 
 #include <chrono>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 namespace {
 
 class BestTime {
@@ -84,15 +84,15 @@ Objection copyModule(const std::string &file, const std::string &output) {
 }
 
 } // namespace
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools
 
 int main(int argc, char **argv) {
   unsigned repeats = 0;
   irrewrite::Objection problem = "usage: irrewrite-timer FILE REPEATS SET [RULE.KEY=JSON]...";
   if (argc == 3)
-    problem = irrewrite::tools::copyModule(argv[1], argv[2]);
+    problem = irrewrite::detail::tools::copyModule(argv[1], argv[2]);
   if (argc >= 4 && !llvm::StringRef(argv[2]).getAsInteger(10, repeats))
-    problem = irrewrite::tools::timeRuns(argv[1], repeats, {{argv[3]}, {argv + 4, argv + argc}});
+    problem = irrewrite::detail::tools::timeRuns(argv[1], repeats, {{argv[3]}, {argv + 4, argv + argc}});
   if (problem)
     llvm::errs() << *problem << '\n';
   return problem ? 1 : 0;

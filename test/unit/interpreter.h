@@ -9,6 +9,8 @@
 
 namespace irrewrite::test {
 
+using namespace detail;
+
 struct Lane {
   APInt bits;
   bool isPoison = false;

@@ -2,6 +2,10 @@
 
 #include "harness.h"
 
+#include <irrewrite/ir/places.h>
+
+#include <llvm/IR/InstIterator.h>
+
 namespace irrewrite::test {
 namespace {
 

@@ -3,7 +3,7 @@
 
 #include "type_domain.h"
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 /// The solver is not given wider integers than this.
 inline constexpr unsigned widestProved = 1024;
@@ -112,4 +112,4 @@ inline Candidates candidatesFor(const Mentions &mentions, ArrayRef<Type *> writt
   return candidates;
 }
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

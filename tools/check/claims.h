@@ -4,7 +4,7 @@
 #include "refuter.h"
 #include "symbolic.h"
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 /// A matched line that `flags(...)` reads may have any flags besides the written ones, whatever the others have.
 /// Returns the worst that `prove` gives for any of them.
@@ -55,4 +55,4 @@ inline Claim refinementIn(const Symbolic &run, const z3::expr &isSourceUndefined
   return claim;
 }
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

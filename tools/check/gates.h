@@ -8,7 +8,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 /// A known factor, which Z3 puts first, needs a row only for each of its ones. Z3 spells a negation as a factor of -1.
 inline unsigned rowsOf(const z3::expr &term) {
@@ -39,4 +39,4 @@ inline uint64_t gatesOfArithmetic(const z3::expr &formula) {
   return gates;
 }
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -12,7 +12,7 @@
 
 #include <climits>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 namespace {
 
 /// Ends the program if `line` cannot be written, since nobody could read the findings that follow.
@@ -175,6 +175,6 @@ int runCommand(ArrayRef<char *> arguments) {
 }
 
 } // namespace
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools
 
-int main(int argc, char **argv) { return irrewrite::tools::runCommand({argv + 1, argv + argc}); }
+int main(int argc, char **argv) { return irrewrite::detail::tools::runCommand({argv + 1, argv + argc}); }

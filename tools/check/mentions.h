@@ -5,7 +5,7 @@
 
 #include <set>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 using language::Expression;
 using language::Line;
@@ -135,4 +135,4 @@ private:
   }
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

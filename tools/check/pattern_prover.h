@@ -4,7 +4,7 @@
 #include "undef_reads.h"
 #include "verdict.h"
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 class PatternProver {
 public:
@@ -70,4 +70,4 @@ private:
   TypeSearch search;
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -5,7 +5,7 @@
 
 #include "gates.h"
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 inline constexpr unsigned defaultEffort = 10000000;
 
@@ -173,4 +173,4 @@ private:
   std::optional<z3::model> model;
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

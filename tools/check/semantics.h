@@ -7,7 +7,7 @@
 
 #include <z3++.h>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 /// Bit-vector arithmetic, in the shape that the rule language's evaluator asks for.
 class BitVectors {
@@ -247,4 +247,4 @@ private:
   }
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -5,7 +5,7 @@
 #include "symbolic.h"
 #include "type_search.h"
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 class ShadowTest {
 public:
@@ -125,4 +125,4 @@ private:
   const Module &module;
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -3,7 +3,7 @@
 
 #include "mentions.h"
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 /// For an intrinsic such as `umax` or `ctlz`, which is overloaded on the type of its result alone: how many leading
 /// operands have that type too. Otherwise 0.
@@ -36,4 +36,4 @@ inline bool hasIntricateSignature(const Line &line, llvm::LLVMContext &context) 
   return line.operation.intrinsic && !hasFixedSignature(line, context) && operandsLikeResult(line, context) == 0;
 }
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -10,7 +10,7 @@
 
 #include <numeric>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 /// Why `program` has no model at any type, or nothing if it has one for integers.
 inline Objection checkModelled(const Program &program, z3::context &z3) {
@@ -180,4 +180,4 @@ private:
   z3::expr conditions;
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -11,7 +11,7 @@
 #include <irrewrite/language/typing.h>
 #include <irrewrite/language/well_typed.h>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 /// The value of a constant operand. In `match`, `true` and `false` are the numbers 1 and 0, which match at any width.
 template <class Domain>
@@ -265,4 +265,4 @@ private:
   std::vector<const Expression *> widthTests;
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

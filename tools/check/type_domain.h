@@ -6,7 +6,7 @@
 
 #include <irrewrite/language/concrete_domain.h>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 /// A vector of this many lanes stands for all the lengths that are not tried, so `lanes` of it is unknown.
 inline constexpr unsigned anyLength = 65521;
@@ -59,4 +59,4 @@ private:
   ArrayRef<Type *> types;
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -8,7 +8,7 @@
 #include "candidates.h"
 #include "type_check.h"
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 /// Another program that runs at the types that are searched, as a web's steps do, and may point at widths of its own.
 struct Follower {
@@ -200,4 +200,4 @@ private:
   Types closestTypes;
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -11,7 +11,7 @@
 
 #include "claims.h"
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 class UndefReads {
 public:
@@ -147,4 +147,4 @@ inline Outcome refuteWithUndef(Symbolic &run, const Claim &plain, Refuter &refut
   return {Outcome::Kind::HoldsUnlessUndef};
 }
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

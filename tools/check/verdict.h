@@ -4,7 +4,7 @@
 #include "refuter.h"
 #include "type_search.h"
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 struct Verdict {
   enum class Kind { Proved, Partly, Unproved, Unsound, Invalid };
@@ -108,4 +108,4 @@ private:
   bool asksHost = false;
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -6,7 +6,7 @@
 
 #include <irrewrite/language/retype_web.h>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 /// A step or a sink, at one choice of all its types.
 struct TypedPart {
@@ -170,4 +170,4 @@ private:
   bool isExact = true;
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -4,7 +4,7 @@
 #include "verdict.h"
 #include "web_claims.h"
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 class WebProver {
 public:
@@ -184,4 +184,4 @@ private:
   Objection whyNoConversion;
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -9,7 +9,7 @@
 
 #include <map>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 class Batch {
 public:
@@ -124,4 +124,4 @@ private:
   Input input;
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -3,7 +3,7 @@
 
 #include "job.h"
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 inline std::string describeOutput(const Job &job) {
   return job.output.name == "-" ? "the module on standard output" : job.output.name;
@@ -55,4 +55,4 @@ inline Objection checkOutputs(ArrayRef<Job> jobs, const KeptFiles &ruleSets) {
   return std::nullopt;
 }
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

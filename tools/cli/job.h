@@ -11,7 +11,7 @@
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 struct Job {
   Job(const std::string &input, std::string output) : input(input), output(std::move(output)) {
@@ -133,4 +133,4 @@ inline JobResult runJob(const Job &job, const JobSettings &settings, llvm::LLVMC
   return result;
 }
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

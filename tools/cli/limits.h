@@ -6,7 +6,7 @@
 
 #include <sys/resource.h>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 /// A damaged length in bitcode can make the reader ask for all the memory there is. While this lives, that fails fast.
 class MemoryCap {
@@ -36,4 +36,4 @@ inline void allowDeepStack() {
   setrlimit(RLIMIT_STACK, &stack);
 }
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -9,7 +9,7 @@
 
 namespace cl = llvm::cl;
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 namespace {
 
 struct CommandLine {
@@ -210,6 +210,6 @@ ExitCode runCommand(int argc, char **argv) {
 }
 
 } // namespace
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools
 
-int main(int argc, char **argv) { return irrewrite::tools::runCommand(argc, argv); }
+int main(int argc, char **argv) { return irrewrite::detail::tools::runCommand(argc, argv); }

@@ -21,7 +21,7 @@
 #include <cstring>
 #include <list>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 /// What a child left behind.
 struct JobOutput {
@@ -158,4 +158,4 @@ private:
   }
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

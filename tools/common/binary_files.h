@@ -6,7 +6,7 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/BinaryFormat/Magic.h>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 /// The formats that llvm::identify_magic knows in all of LLVM 16 to 22.
 inline StringRef objectFormatOf(StringRef bytes) {
@@ -77,4 +77,4 @@ inline StringRef binaryFormatOf(StringRef bytes) {
   return llvm::any_of(bytes.take_front(256), isControl) ? "a binary file" : "";
 }
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -8,7 +8,7 @@
 #include <irrewrite/host/report_json.h>
 #include <irrewrite/strategy/options.h>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 struct DebugSettings {
   RunOptions run;
@@ -63,4 +63,4 @@ private:
   WebPictures pictures;
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -11,7 +11,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 struct Input {
   std::unique_ptr<llvm::MemoryBuffer> bytes; ///< Kept only with `isExactBitcode`.
@@ -95,4 +95,4 @@ inline Result<Input> readInput(const std::string &path, const std::string &tripl
   return parseInput(std::move(*file), triple, context);
 }
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

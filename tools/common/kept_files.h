@@ -9,7 +9,7 @@
 
 #include <map>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 class KeptFiles {
 public:
@@ -76,4 +76,4 @@ private:
   bool mayLackRuleSets = false;
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

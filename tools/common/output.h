@@ -12,7 +12,7 @@
 
 #include <unistd.h>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 /// Where an output goes. Make it before a worker starts, since a worker has other descriptors than the user gave us.
 struct Destination {
@@ -117,4 +117,4 @@ inline Objection writeFile(const Destination &to, Writer write) {
   return std::nullopt;
 }
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -9,7 +9,7 @@
 
 #include <filesystem>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 /// The absolute path without links, `.` or `..`, as far as it exists.
 inline std::string resolved(const std::filesystem::path &path) {
@@ -87,4 +87,4 @@ struct FileIdentity {
   bool hasPlaceOf(const FileIdentity &other) const { return !place.empty() && place == other.place; }
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -6,7 +6,7 @@
 
 #include <llvm/Support/Format.h>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 namespace {
 
@@ -85,4 +85,4 @@ void list(llvm::raw_ostream &out) {
 
 void printSchema(llvm::raw_ostream &out) { out << ruleSetSchema().dump(2) << '\n'; }
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -5,7 +5,7 @@
 #include <irrewrite/language/rule_source.h>
 #include <irrewrite/strategy/rule_set.h>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 struct SetRequest {
   std::vector<std::string> sets;
@@ -35,4 +35,4 @@ void list(llvm::raw_ostream &out);
 
 void printSchema(llvm::raw_ostream &out);
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

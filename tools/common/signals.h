@@ -11,7 +11,7 @@
 #include <atomic>
 #include <csignal>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 inline constexpr std::array fatalSignals{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXCPU, SIGXFSZ, SIGABRT, SIGSEGV};
 
@@ -76,4 +76,4 @@ private:
   static inline std::array<struct sigaction, fatalSignals.size()> before{};
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -10,7 +10,7 @@
 #include <csignal>
 #include <cstdlib>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 enum ExitCode { Done = 0, Refused = 1, BadInput = 2 };
 
@@ -44,4 +44,4 @@ inline void guardStandardStreams() {
   std::atexit(exitIfWritingFailed);
 }
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -4,7 +4,7 @@
 #include "../common/debugging.h"
 #include "../common/sets.h"
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 struct Parameters {
   SetRequest request;
@@ -64,4 +64,4 @@ inline Result<Parameters> parseParameters(StringRef text) {
   return parameters;
 }
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -9,7 +9,7 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 namespace {
 
 llvm::cl::opt<std::string>
@@ -102,8 +102,8 @@ void registerPasses(llvm::PassBuilder &builder) {
 }
 
 } // namespace
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools
 
 extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "irrewrite", IRREWRITE_VERSION, irrewrite::tools::registerPasses};
+  return {LLVM_PLUGIN_API_VERSION, "irrewrite", IRREWRITE_VERSION, irrewrite::detail::tools::registerPasses};
 }

@@ -7,7 +7,7 @@
 
 #include <mutex>
 
-namespace irrewrite::tools {
+namespace irrewrite::detail::tools {
 
 class PluginPass : public llvm::PassInfoMixin<PluginPass> {
 public:
@@ -127,4 +127,4 @@ private:
   std::optional<Result<RuleSet>> named;
 };
 
-} // namespace irrewrite::tools
+} // namespace irrewrite::detail::tools

@@ -11,7 +11,7 @@
 
 #include <set>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 inline Kind coerceWebKind() {
   using Options = CoerceWebOptions;
@@ -28,7 +28,7 @@ inline Kind coerceWebKind() {
 
 inline Format<LegalType> legalTypeFormat() {
   Format<std::string> type = formats::checked(formats::text("a type"), [](const std::string &text) {
-    return text == LegalType::anyPointer ? std::nullopt : formats::checkType(text);
+    return text == LegalType::anyPointer ? std::nullopt : checkType(text);
   });
   return formats::shorthand(
       type, &LegalType::type,
@@ -104,7 +104,7 @@ inline Kind privateArrayKind() {
            formats::choice<Options::Mode>(
                {{"vector", Options::Mode::Vector}, {"transposed", Options::Mode::Transposed}}),
            "Where arrays go. Default: vector."),
-       key("max_bytes", &Options::maxBytes, formats::integer<uint64_t>(0, maxPrivateArrayBytes),
+       key("max_bytes", &Options::maxBytes, formats::integer<uint64_t>(0, private_array::maxPrivateArrayBytes),
            "Larger arrays stay. Default: 256 for vector, which takes at most 1 MiB; 1 GiB for transposed."),
        key("chunk_bytes", &Options::chunkBytes, formats::integer(1, 4096),
            "Transposed: the bytes that a lane has in a row. Default: 4."),
@@ -167,4 +167,4 @@ inline Registry makeBuiltinKinds() {
   return registry;
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -3,9 +3,9 @@
 
 #include "irrewrite/config/format.h"
 #include "irrewrite/config/rule_test.h"
-#include "irrewrite/strategy/rule.h"
+#include "irrewrite/strategy/rule_interface.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 inline constexpr int64_t ruleSetVersion = 1;
 
@@ -57,4 +57,4 @@ struct RuleHeader {
   }
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -13,7 +13,7 @@ namespace irrewrite {
 template <class T> struct Format {
   std::string summary; ///< Completes "expected ...".
   Json schema;
-  std::function<Objection(const JsonPlace &, T &)> read;
+  std::function<Objection(const detail::JsonPlace &, T &)> read;
 };
 
 template <class Record> struct Key {
@@ -21,7 +21,7 @@ template <class Record> struct Key {
   std::string description;
   std::string summary;
   Json schema;
-  std::function<Objection(const JsonPlace &, Record &)> read;
+  std::function<Objection(const detail::JsonPlace &, Record &)> read;
   bool isRequired = false;
 
   Key required() && {
@@ -35,7 +35,7 @@ template <class Whole = void, class Owner, class Field, class T,
           class Record = std::conditional_t<std::is_void_v<Whole>, Owner, Whole>>
 Key<Record> key(std::string name, Field Owner::*field, Format<T> format, std::string description) {
   return {std::move(name), std::move(description), std::move(format.summary), std::move(format.schema),
-          [field, read = std::move(format.read)](const JsonPlace &place, Record &record) {
+          [field, read = std::move(format.read)](const detail::JsonPlace &place, Record &record) {
             T value{};
             Objection objection = read(place, value);
             if (!objection)
@@ -43,6 +43,10 @@ Key<Record> key(std::string name, Field Owner::*field, Format<T> format, std::st
             return objection;
           }};
 }
+
+} // namespace irrewrite
+
+namespace irrewrite::detail {
 
 /// Reads the members of `object` into `record`. `otherKeys` are allowed, and left to the caller.
 template <class Record>
@@ -100,14 +104,16 @@ template <class Keys> Json objectSchema(const Keys &keys) {
   return schema;
 }
 
-namespace formats {
+} // namespace irrewrite::detail
+
+namespace irrewrite::formats {
 
 template <class Integer = unsigned> Format<Integer> integer(int64_t least, int64_t most) {
   std::string summary = "an integer from " + std::to_string(least) + " to " + std::to_string(most);
-  Json schema = schemaOfType("integer");
+  Json schema = detail::schemaOfType("integer");
   schema["minimum"] = least;
   schema["maximum"] = most;
-  return {summary, std::move(schema), [=](const JsonPlace &place, Integer &result) -> Objection {
+  return {summary, std::move(schema), [=](const detail::JsonPlace &place, Integer &result) -> Objection {
             const Json &number = place.value;
             if (!number.is_number_integer() || (number.is_number_unsigned() && number.get<int64_t>() < 0) ||
                 number.get<int64_t>() < least || number.get<int64_t>() > most)
@@ -118,7 +124,8 @@ template <class Integer = unsigned> Format<Integer> integer(int64_t least, int64
 }
 
 inline Format<bool> boolean() {
-  return {"true or false", schemaOfType("boolean"), [](const JsonPlace &place, bool &result) -> Objection {
+  return {"true or false", detail::schemaOfType("boolean"),
+          [](const detail::JsonPlace &place, bool &result) -> Objection {
             if (!place.value.is_boolean())
               return place.expected("true or false");
             result = place.value.get<bool>();
@@ -127,7 +134,8 @@ inline Format<bool> boolean() {
 }
 
 inline Format<std::string> text(const std::string &summary = "a string") {
-  return {summary, schemaOfType("string"), [summary](const JsonPlace &place, std::string &result) -> Objection {
+  return {summary, detail::schemaOfType("string"),
+          [summary](const detail::JsonPlace &place, std::string &result) -> Objection {
             if (!place.value.is_string())
               return place.expected(summary);
             result = place.text();
@@ -137,7 +145,7 @@ inline Format<std::string> text(const std::string &summary = "a string") {
 
 /// `format`, for values that `check` has no objection to.
 template <class T, class Check> Format<T> checked(Format<T> format, Check check) {
-  format.read = [read = std::move(format.read), check](const JsonPlace &place, T &result) -> Objection {
+  format.read = [read = std::move(format.read), check](const detail::JsonPlace &place, T &result) -> Objection {
     if (Objection objection = read(place, result))
       return objection;
     Objection objection = check(result);
@@ -154,7 +162,7 @@ template <class T> Format<T> choice(const std::vector<std::pair<std::string, T>>
     schema["enum"].push_back(name);
   }
   std::string summary = llvm::join(quoted, " or ");
-  return {summary, std::move(schema), [=](const JsonPlace &place, T &result) -> Objection {
+  return {summary, std::move(schema), [=](const detail::JsonPlace &place, T &result) -> Objection {
             if (!place.value.is_string())
               return place.expected(summary);
             for (const auto &[name, value] : choices)
@@ -162,15 +170,15 @@ template <class T> Format<T> choice(const std::vector<std::pair<std::string, T>>
                 result = value;
                 return std::nullopt;
               }
-            return place.fail("expected " + summary + ", found " + abbreviate(place.value) +
-                              didYouMean(place.text(), llvm::make_first_range(choices)));
+            return place.fail("expected " + summary + ", found " + detail::abbreviate(place.value) +
+                              detail::didYouMean(place.text(), llvm::make_first_range(choices)));
           }};
 }
 
 template <class T> Format<std::vector<T>> list(Format<T> item) {
   std::string summary = "a list, each " + item.summary;
-  return {summary, listSchema(std::move(item.schema)),
-          [summary, read = std::move(item.read)](const JsonPlace &place, std::vector<T> &result) -> Objection {
+  return {summary, detail::listSchema(std::move(item.schema)),
+          [summary, read = std::move(item.read)](const detail::JsonPlace &place, std::vector<T> &result) -> Objection {
             if (!place.value.is_array())
               return place.expected(summary);
             result.resize(place.value.size());
@@ -192,7 +200,7 @@ inline Format<std::vector<std::string>> lines() {
   Format<std::vector<std::string>> many = list(text("a line"));
   many.schema["type"] = Json::array({"array", "string"});
   return {"a list of lines", std::move(many.schema),
-          [read = std::move(many.read)](const JsonPlace &place, std::vector<std::string> &result) -> Objection {
+          [read = std::move(many.read)](const detail::JsonPlace &place, std::vector<std::string> &result) -> Objection {
             if (!place.value.is_string())
               return read(place, result);
             result.push_back(place.text());
@@ -201,17 +209,18 @@ inline Format<std::vector<std::string>> lines() {
 }
 
 template <class Record> Format<Record> record(const std::string &summary, std::vector<Key<Record>> keys) {
-  Json schema = objectSchema(keys);
-  return {summary, std::move(schema), [summary, keys = std::move(keys)](const JsonPlace &place, Record &result) {
-            return place.value.is_object() ? readKeys(place, keys, result) : place.expected(summary);
+  Json schema = detail::objectSchema(keys);
+  return {summary, std::move(schema),
+          [summary, keys = std::move(keys)](const detail::JsonPlace &place, Record &result) {
+            return place.value.is_object() ? detail::readKeys(place, keys, result) : place.expected(summary);
           }};
 }
 
 /// An object with any keys. `add(name, value, result)` takes each member, in order, or objects to it.
 template <class Whole, class T, class Add>
 Format<Whole> dictionary(const std::string &summary, Format<T> item, Add add) {
-  return {summary, dictionarySchema(std::move(item.schema)),
-          [summary, add, read = std::move(item.read)](const JsonPlace &place, Whole &result) -> Objection {
+  return {summary, detail::dictionarySchema(std::move(item.schema)),
+          [summary, add, read = std::move(item.read)](const detail::JsonPlace &place, Whole &result) -> Objection {
             if (!place.value.is_object())
               return place.expected(summary);
             for (const auto &[name, json] : place.members()) {
@@ -233,7 +242,7 @@ Format<Record> shorthand(Format<std::string> brief, std::string Record::*field, 
   schema["anyOf"].push_back(std::move(brief.schema));
   schema["anyOf"].push_back(std::move(full.schema));
   return {summary, std::move(schema),
-          [summary, field, brief = std::move(brief.read), full = std::move(full.read)](const JsonPlace &place,
+          [summary, field, brief = std::move(brief.read), full = std::move(full.read)](const detail::JsonPlace &place,
                                                                                        Record &result) {
             if (place.value.is_string())
               return brief(place, result.*field);
@@ -252,7 +261,7 @@ inline Format<unsigned> powerOfTwo(int64_t most) {
 inline Format<Globs> globs(bool mayBeEmpty = false) {
   Format<std::vector<std::string>> patterns = mayBeEmpty ? list(text("a glob")) : nonEmptyList(text("a glob"));
   return {patterns.summary, std::move(patterns.schema),
-          [read = patterns.read](const JsonPlace &place, Globs &result) -> Objection {
+          [read = patterns.read](const detail::JsonPlace &place, Globs &result) -> Objection {
             std::vector<std::string> texts;
             if (Objection objection = read(place, texts))
               return objection;
@@ -263,6 +272,4 @@ inline Format<Globs> globs(bool mayBeEmpty = false) {
           }};
 }
 
-} // namespace formats
-
-} // namespace irrewrite
+} // namespace irrewrite::formats

@@ -5,7 +5,7 @@
 #include "irrewrite/ir/layout.h"
 #include "irrewrite/rewrite/value_source.h"
 
-namespace irrewrite::formats {
+namespace irrewrite::detail {
 
 /// Checks a type's spelling. Whether a `%name` in it exists is known only when there is a module.
 inline Objection checkType(const std::string &text) {
@@ -17,7 +17,15 @@ inline Objection checkType(const std::string &text) {
   return StringRef(text).contains('%') ? std::nullopt : checkLayout(*type);
 }
 
-inline Format<std::string> type() { return checked(text("a type"), checkType); }
+inline constexpr std::array<StringRef, 6> valueSourceKeys{"global", "argument", "call", "load", "offset", "type"};
+
+inline Objection readValueSource(const JsonPlace &place, ValueSource &source);
+
+} // namespace irrewrite::detail
+
+namespace irrewrite::formats {
+
+inline Format<std::string> type() { return checked(text("a type"), detail::checkType); }
 
 inline Format<std::string> symbol() {
   return checked(text("a symbol's name"), [](const std::string &name) {
@@ -28,20 +36,21 @@ inline Format<std::string> symbol() {
 
 inline Format<std::vector<unsigned>> addressSpaces() { return nonEmptyList(integer(0, (1 << 24) - 1)); }
 
-inline constexpr std::array<StringRef, 6> valueSourceKeys{"global", "argument", "call", "load", "offset", "type"};
-
-inline Objection readValueSource(const JsonPlace &place, ValueSource &source);
-
 inline Format<ValueSource> valueSource() {
-  Json schema = schemaOfType(Json::array({"integer", "object"}));
-  for (StringRef name : valueSourceKeys)
+  Json schema = detail::schemaOfType(Json::array({"integer", "object"}));
+  for (StringRef name : detail::valueSourceKeys)
     schema["propertyNames"]["enum"].push_back(name.str());
   return {R"(a value source: a number, {"global": NAME}, {"argument": N}, {"call": NAME, "type": TYPE} or )"
           R"({"load": SOURCE, "offset": BYTES, "type": TYPE})",
-          std::move(schema), readValueSource};
+          std::move(schema), detail::readValueSource};
 }
 
+} // namespace irrewrite::formats
+
+namespace irrewrite::detail {
+
 inline Objection readValueSource(const JsonPlace &place, ValueSource &source) {
+  using namespace formats;
   using Kind = ValueSource::Kind;
   Format<int64_t> number = integer<int64_t>(INT64_MIN, INT64_MAX);
   if (place.value.is_number())
@@ -74,4 +83,4 @@ inline Objection readValueSource(const JsonPlace &place, ValueSource &source) {
   return place.expected(valueSource().summary);
 }
 
-} // namespace irrewrite::formats
+} // namespace irrewrite::detail

@@ -10,6 +10,10 @@ namespace irrewrite {
 
 using Json = nlohmann::ordered_json;
 
+} // namespace irrewrite
+
+namespace irrewrite::detail {
+
 inline constexpr size_t maxJsonDepth = 64;
 
 /// One line of JSON, cut short if it is long.
@@ -147,4 +151,4 @@ private:
   size_t index = 0;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -19,7 +19,7 @@ struct Kind {
 
   /// What a kind is given to make its rules.
   struct Request {
-    const JsonPlace &place;
+    const detail::JsonPlace &place;
     ArrayRef<StringRef> commonKeys;
     const Registry &registry;
     StringRef name;
@@ -28,7 +28,7 @@ struct Kind {
     const Kind &kind;
     /// If set, `requireKey` lists here what is missing, and does not fail.
     std::vector<std::string> *openKeys;
-    std::vector<RuleSource> &sources;
+    std::vector<detail::RuleSource> &sources;
 
     /// For a key that only some settings need. A shipped set leaves such a key to its user.
     Objection requireKey(StringRef key) const {
@@ -40,12 +40,13 @@ struct Kind {
         return std::nullopt;
       }
       const KeyInfo &info = *llvm::find_if(kind.keys, [&](const KeyInfo &each) { return each.name == key; });
-      return place.fail("the key " + inQuotes(key) + " is missing: " + info.description +
+      return place.fail("the key " + detail::inQuotes(key) + " is missing: " + info.description +
                         " Give it in the rule or with --set " + setting + "=JSON, as " + info.summary);
     }
 
     /// It never objects, and returns that so that a kind can end with it.
-    Objection add(std::shared_ptr<const Rule> rule, const std::string &suffix = "", RuleSource source = {}) const {
+    Objection add(std::shared_ptr<const Rule> rule, const std::string &suffix = "",
+                  detail::RuleSource source = {}) const {
       sources.push_back(std::move(source));
       made.push_back({name.str() + suffix, std::move(rule)});
       return std::nullopt;
@@ -66,7 +67,7 @@ Kind makeKind(std::string name, std::string description, std::vector<Key<Options
     kind.keys.push_back({each.name, each.description, each.summary, each.schema, each.isRequired});
   kind.make = [keys = std::move(keys), build](const Kind::Request &request) -> Objection {
     Options options;
-    if (Objection objection = readKeys(request.place, keys, options, request.commonKeys))
+    if (Objection objection = detail::readKeys(request.place, keys, options, request.commonKeys))
       return objection;
     return build(std::move(options), request);
   };

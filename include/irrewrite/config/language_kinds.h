@@ -6,7 +6,7 @@
 #include "irrewrite/language/pattern_rule.h"
 #include "irrewrite/language/rule_compiler.h"
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 inline Format<std::vector<std::string>> someLinesFormat() {
   return formats::checked(formats::lines(), [](const std::vector<std::string> &lines) {
@@ -92,4 +92,4 @@ inline Kind retypeWebKind() {
                            makeRules<RetypeWeb, compileWeb, WebText>);
 }
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

@@ -5,7 +5,7 @@
 #include "irrewrite/config/loader_interface.h"
 #include "irrewrite/config/set_reader.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 template <class Unused> std::shared_ptr<const Registry> LoaderCode<Unused>::builtinRegistry() {
   return std::make_shared<const Registry>(makeBuiltinKinds());
@@ -16,8 +16,12 @@ template <class Unused> Result<RuleSet> LoaderCode<Unused>::load(const LoadReque
   return SetReader(request, notes).load();
 }
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 /// A host adds its own kinds and predicates to this.
-inline Registry builtinKinds() { return *LoaderCode<>::builtinRegistry(); }
+inline Registry builtinKinds() { return *detail::LoaderCode<>::builtinRegistry(); }
 
 inline Loader::Loader(Registry registry) : request{std::make_shared<const Registry>(std::move(registry))} {}
 

@@ -9,6 +9,10 @@ namespace irrewrite {
 
 class Registry;
 
+} // namespace irrewrite
+
+namespace irrewrite::detail {
+
 /// What a `Loader` has been asked for.
 struct LoadRequest {
   struct Step {
@@ -35,10 +39,14 @@ template <class = void> struct LoaderCode {
   static Result<RuleSet> load(const LoadRequest &request, LoadNotes &notes);
 };
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 /// Gathers rule sets and overrides. `build` reads them in that order, and returns one RuleSet or the first failure.
 class Loader {
 public:
-  Loader() : request{LoaderCode<>::builtinRegistry()} {}
+  Loader() : request{detail::LoaderCode<>::builtinRegistry()} {}
   /// With a host's own kinds and predicates. This needs config.h.
   inline explicit Loader(Registry registry);
 
@@ -59,27 +67,27 @@ public:
     return *this;
   }
 
-  Result<RuleSet> build() { return LoaderCode<>::load(request, notes); }
+  Result<RuleSet> build() { return detail::LoaderCode<>::load(request, notes); }
 
   /// After `build`: the tests that the rules carry, each with its rule's name.
-  ArrayRef<std::pair<std::string, RuleTest>> tests() const { return notes.tests; }
+  ArrayRef<std::pair<std::string, detail::RuleTest>> tests() const { return notes.tests; }
 
   /// After `build`: what each rule of the set was compiled from.
-  ArrayRef<RuleSource> ruleSources() const { return notes.sources; }
+  ArrayRef<detail::RuleSource> ruleSources() const { return notes.sources; }
 
   /// After `build`: the files that were read, included ones too. It stops at the first failure, so they may name more.
   ArrayRef<std::string> files() const { return notes.files; }
 
 private:
-  using Step = LoadRequest::Step;
+  using Step = detail::LoadRequest::Step;
 
   Loader &addStep(Step step) {
     request.steps.push_back(std::move(step));
     return *this;
   }
 
-  LoadRequest request;
-  LoadNotes notes;
+  detail::LoadRequest request;
+  detail::LoadNotes notes;
 };
 
 /// Loads a shipped set by its name, or a file by its path.

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// An example that a rule carries, for `irrewrite check` to run.
 struct RuleTest {
@@ -12,4 +12,4 @@ struct RuleTest {
   std::vector<std::string> input, has, lacks;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -3,7 +3,7 @@
 
 #include "irrewrite/config/loader.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 inline Json schemaReference(const std::string &definition) {
   return Json::object({{"$ref", "#/definitions/" + definition}});
@@ -39,18 +39,23 @@ inline Json strategySchema() {
   return strategy;
 }
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 inline Json ruleSetSchema(const Registry &registry = builtinKinds()) {
   Json schema;
   schema["$schema"] = "http://json-schema.org/draft-07/schema#";
   schema["title"] = "An irrewrite rule set";
   schema["allowComments"] = true;
-  schema.update(objectSchema(SetHeader::keys()));
-  schema["properties"]["rules"] = described("The rules, by priority.", listSchema(schemaReference("rule")));
-  schema["properties"]["set"] =
-      described("Overrides keys of included rules, by rule and key.", dictionarySchema(schemaOfType("object")));
-  schema["properties"]["strategy"] = schemaReference("strategy");
-  schema["definitions"]["rule"] = ruleSchema(registry);
-  schema["definitions"]["strategy"] = strategySchema();
+  schema.update(detail::objectSchema(detail::SetHeader::keys()));
+  schema["properties"]["rules"] =
+      detail::described("The rules, by priority.", detail::listSchema(detail::schemaReference("rule")));
+  schema["properties"]["set"] = detail::described("Overrides keys of included rules, by rule and key.",
+                                                  detail::dictionarySchema(detail::schemaOfType("object")));
+  schema["properties"]["strategy"] = detail::schemaReference("strategy");
+  schema["definitions"]["rule"] = detail::ruleSchema(registry);
+  schema["definitions"]["strategy"] = detail::strategySchema();
   return schema;
 }
 

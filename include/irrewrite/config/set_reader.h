@@ -13,7 +13,7 @@
 
 #include <deque>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 inline constexpr size_t maxIncludeDepth = 64;
 
@@ -301,4 +301,4 @@ private:
   llvm::StringSet<> seen;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

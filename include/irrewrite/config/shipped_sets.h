@@ -3,7 +3,7 @@
 
 #include "irrewrite/support/compat.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 struct ShippedSet {
   StringRef name;
@@ -29,4 +29,4 @@ inline std::optional<StringRef> defaultSetFor(const llvm::Triple &triple) {
   return std::nullopt;
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

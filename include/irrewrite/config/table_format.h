@@ -4,7 +4,7 @@
 #include "irrewrite/config/format.h"
 #include "irrewrite/language/texts.h"
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 inline constexpr size_t maxTableRows = 10'000;
 
@@ -64,4 +64,4 @@ inline Format<std::vector<Row>> forTableFormat() {
           }};
 }
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

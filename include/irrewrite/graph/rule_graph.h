@@ -17,6 +17,10 @@ struct RuleVertex {
 /// An edge says that what one rule builds may be part of the other's match. It goes by shape and ignores `where`.
 using RuleGraph = boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS, RuleVertex>;
 
+} // namespace irrewrite
+
+namespace irrewrite::detail {
+
 class FeedTest {
 public:
   FeedTest(const language::Program &maker, const language::Program &taker) : maker(maker), taker(taker) {}
@@ -73,17 +77,21 @@ private:
   const language::Program &taker;
 };
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 /// Vertex `i` is `stage.rules[i]`. `sources` are the loader's.
-inline RuleGraph graphOf(const RuleSet &set, const RuleSet::Stage &stage, ArrayRef<RuleSource> sources) {
+inline RuleGraph graphOf(const RuleSet &set, const RuleSet::Stage &stage, ArrayRef<detail::RuleSource> sources) {
   RuleGraph graph;
   for (unsigned rule : stage.rules)
     boost::add_vertex(RuleVertex{set.rules()[rule].name}, graph);
   auto programOf = [&](size_t rank) {
-    return std::get_if<std::shared_ptr<const language::Program>>(&sources[stage.rules[rank]]);
+    return std::get_if<std::shared_ptr<const detail::language::Program>>(&sources[stage.rules[rank]]);
   };
   for (size_t maker = 0; maker < stage.rules.size(); ++maker)
     for (size_t taker = 0; taker < stage.rules.size(); ++taker)
-      if (programOf(maker) && programOf(taker) && FeedTest(**programOf(maker), **programOf(taker)).holds())
+      if (programOf(maker) && programOf(taker) && detail::FeedTest(**programOf(maker), **programOf(taker)).holds())
         boost::add_edge(maker, taker, graph);
   return graph;
 }

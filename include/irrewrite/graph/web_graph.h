@@ -37,6 +37,10 @@ inline WebGraph graphOf(const Web &web, const Refusal *refusal = nullptr) {
   return graph;
 }
 
+} // namespace irrewrite
+
+namespace irrewrite::detail {
+
 /// `text` as a DOT string that shows just that text, in left-aligned lines of about `width` characters.
 inline std::string dotLabel(StringRef text, size_t width = 56) {
   std::string label = "\"";
@@ -80,4 +84,4 @@ inline void writeDot(const WebGraph &graph, StringRef title, ValuePrinter &print
   out << "}\n";
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

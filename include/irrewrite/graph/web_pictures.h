@@ -28,7 +28,7 @@ public:
   }
 
   void onWeb(StringRef rule, const Web &web, const Refusal *refusal) override {
-    const Function *function = web.seed ? functionOf(*web.seed) : nullptr;
+    const Function *function = web.seed ? detail::functionOf(*web.seed) : nullptr;
     if (!function)
       return;
     if (!printer)
@@ -42,10 +42,10 @@ public:
       pictures.push_back({std::to_string(index + 1) + "-" + plain(rule) + "-" + plain(function->getName()), ""});
     pictures[index].dot.clear();
     llvm::raw_string_ostream out(pictures[index].dot);
-    writeDot(graphOf(web, refusal),
-             "rule " + inQuotes(rule) + " in @" + function->getName().str() +
-                 (refusal ? "\nrefused: " + refusal->reason : "\nrewritten"),
-             *printer, out);
+    detail::writeDot(graphOf(web, refusal),
+                     "rule " + detail::inQuotes(rule) + " in @" + function->getName().str() +
+                         (refusal ? "\nrefused: " + refusal->reason : "\nrewritten"),
+                     *printer, out);
   }
 
 private:
@@ -55,7 +55,7 @@ private:
     return text;
   }
 
-  std::optional<ValuePrinter> printer;
+  std::optional<detail::ValuePrinter> printer;
   std::map<std::tuple<std::string, const Function *, const Value *>, size_t> refused;
 };
 

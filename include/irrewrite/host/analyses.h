@@ -13,7 +13,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/PassManager.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// What a pass returns for the run in `report`.
 inline llvm::PreservedAnalyses preservedAfter(const Report &report) {
@@ -111,4 +111,4 @@ private:
   std::weak_ptr<EmptyModule> blankedModule; ///< Expires with that result.
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

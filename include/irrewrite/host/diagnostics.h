@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 inline void diagnoseError(llvm::LLVMContext &context, const std::string &message) {
   context.emitError("irrewrite: " + message);
@@ -23,4 +23,4 @@ inline void diagnose(const Report &report, Module &module) {
     diagnoseError(module.getContext(), llvm::join(messages, "\n"));
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -23,7 +23,7 @@ public:
   }
 
   void afterRewrite(StringRef rule, const Changes &changes) override {
-    std::string title = "@@ " + std::to_string(++rewrites) + ": rule " + inQuotes(rule);
+    std::string title = "@@ " + std::to_string(++rewrites) + ": rule " + detail::inQuotes(rule);
     for (Function *function : changes.functions) {
       // Only a new printer knows new globals, attributes and metadata, and making one takes a walk over the module.
       if (changes.globals || function->getParent()->size() < 256)
@@ -81,7 +81,7 @@ private:
 
   llvm::raw_ostream &out;
   bool inColour;
-  std::optional<ValuePrinter> printer;
+  std::optional<detail::ValuePrinter> printer;
   DenseMap<const Function *, std::vector<OldLine>> before;
   uint64_t rewrites = 0;
 };

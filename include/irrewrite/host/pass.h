@@ -14,7 +14,7 @@
 #include <llvm/IR/OptBisect.h>
 #include <llvm/IR/PassManager.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 inline Module &moduleOf(Module &module) { return module; }
 inline Module &moduleOf(Function &function) { return *function.getParent(); }
@@ -92,4 +92,4 @@ template <class Unused> bool PassCode<Unused>::runLegacy(const PassState &pass, 
   return runAsPass(pass, module, nullptr).changed;
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

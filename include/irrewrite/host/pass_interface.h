@@ -8,7 +8,7 @@
 #include <llvm/IR/PassManager.h>
 #include <llvm/Pass.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// What -pass-remarks, -time-passes and -opt-disable call our passes.
 inline constexpr const char *passName = "irrewrite";
@@ -28,6 +28,10 @@ template <class = void> struct PassCode {
   static bool runLegacy(const PassState &pass, Module &module);
 };
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 /// A module pass, or a function pass if the set has no module rule.
 class RewritePass : public llvm::PassInfoMixin<RewritePass> {
 public:
@@ -37,20 +41,20 @@ public:
       : state{std::move(set), std::move(options), std::move(onReport)} {}
 
   llvm::PreservedAnalyses run(Module &module, llvm::ModuleAnalysisManager &analyses) {
-    return PassCode<>::run(state, module, analyses);
+    return detail::PassCode<>::run(state, module, analyses);
   }
 
   llvm::PreservedAnalyses run(Function &function, llvm::FunctionAnalysisManager &analyses) {
-    return PassCode<>::run(state, function, analyses);
+    return detail::PassCode<>::run(state, function, analyses);
   }
 
-  static StringRef name() { return passName; }
+  static StringRef name() { return detail::passName; }
 
   /// Lowerings must run at -O0 too. The engine itself keeps other rules out of `optnone` functions.
   static bool isRequired() { return true; }
 
 private:
-  PassState state;
+  detail::PassState state;
 };
 
 class LegacyRewritePass final : public llvm::ModulePass {
@@ -58,14 +62,14 @@ public:
   explicit LegacyRewritePass(RuleSet set, RunOptions options = {})
       : ModulePass(identity), state{std::move(set), std::move(options)} {}
 
-  StringRef getPassName() const override { return passName; }
-  bool runOnModule(Module &module) override { return PassCode<>::runLegacy(state, module); }
+  StringRef getPassName() const override { return detail::passName; }
+  bool runOnModule(Module &module) override { return detail::PassCode<>::runLegacy(state, module); }
 
 private:
   /// Only its address is used.
   static inline char identity = 0;
 
-  PassState state;
+  detail::PassState state;
 };
 
 } // namespace irrewrite

@@ -15,15 +15,15 @@ public:
   explicit Remarks(llvm::LLVMContext &context) : context(context) {}
 
   bool areWanted() const {
-    return context.getLLVMRemarkStreamer() || context.getDiagHandlerPtr()->isAnyRemarkEnabled(passName);
+    return context.getLLVMRemarkStreamer() || context.getDiagHandlerPtr()->isAnyRemarkEnabled(detail::passName);
   }
-  bool wantsNearMisses() const { return context.getDiagHandlerPtr()->isAnalysisRemarkEnabled(passName); }
+  bool wantsNearMisses() const { return context.getDiagHandlerPtr()->isAnalysisRemarkEnabled(detail::passName); }
 
   void afterRewrite(StringRef rule, const Changes &changes) override {
     for (Function *function : changes.functions)
       emit<llvm::OptimizationRemark>(rule, *function,
                                      changes.functions.size() == 1 ? changes.location : llvm::DebugLoc(),
-                                     "rule " + inQuotes(rule) + " applied in @" + function->getName().str());
+                                     "rule " + detail::inQuotes(rule) + " applied in @" + function->getName().str());
   }
 
   void emitRefusals(const Report &report, const Module &module) {
@@ -45,7 +45,7 @@ public:
 private:
   template <class Remark>
   void emit(StringRef rule, Function &function, const llvm::DebugLoc &location, const std::string &message) {
-    Remark remark(passName, rule,
+    Remark remark(detail::passName, rule,
                   location ? llvm::DiagnosticLocation(location) : llvm::DiagnosticLocation(function.getSubprogram()),
                   &function.getEntryBlock());
     remark << message;

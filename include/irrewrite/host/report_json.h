@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 inline void writeRefusals(llvm::json::OStream &json, ArrayRef<RefusalText> refusals, bool nearMisses) {
   for (const RefusalText &refusal : refusals) {
@@ -24,33 +24,37 @@ inline void writeRefusals(llvm::json::OStream &json, ArrayRef<RefusalText> refus
   }
 }
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 /// One element of a report file's `inputs`, as text.
 inline std::string reportEntry(StringRef file, const Report &report, ArrayRef<RefusalText> refusals) {
   std::string text;
   llvm::raw_string_ostream out(text);
   llvm::json::OStream json(out, 2);
   json.object([&] {
-    json.attribute("file", jsonText(file));
+    json.attribute("file", detail::jsonText(file));
     json.attribute("changed", report.changed);
     json.attributeArray("rules", [&] {
       for (const RuleReport &rule : report.rules)
         json.object([&] {
-          json.attribute("name", jsonText(rule.name));
+          json.attribute("name", detail::jsonText(rule.name));
           json.attribute("applied", rule.applied);
           json.attribute("refused", rule.refused);
           json.attribute("output", llvm::json::Object(rule.output));
         });
     });
-    json.attributeArray("refusals", [&] { writeRefusals(json, refusals, /*nearMisses=*/false); });
+    json.attributeArray("refusals", [&] { detail::writeRefusals(json, refusals, /*nearMisses=*/false); });
     if (llvm::any_of(refusals, [](const RefusalText &refusal) { return refusal.isNearMiss; }))
-      json.attributeArray("near_misses", [&] { writeRefusals(json, refusals, /*nearMisses=*/true); });
+      json.attributeArray("near_misses", [&] { detail::writeRefusals(json, refusals, /*nearMisses=*/true); });
     if (const std::optional<LastRewrite> &last = report.stoppedAt)
       json.attribute("stopped", llvm::json::Object{{"after", last->number},
-                                                   {"rule", jsonText(last->rule)},
-                                                   {"function", jsonText(last->function)},
-                                                   {"instruction", jsonText(last->instruction)}});
+                                                   {"rule", detail::jsonText(last->rule)},
+                                                   {"function", detail::jsonText(last->function)},
+                                                   {"instruction", detail::jsonText(last->instruction)}});
     if (!report.error.empty())
-      json.attribute("error", jsonText(report.error));
+      json.attribute("error", detail::jsonText(report.error));
   });
   return text;
 }

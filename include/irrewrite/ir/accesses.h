@@ -3,7 +3,7 @@
 
 #include "irrewrite/support/llvm.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// The type that a load, a store or an atomic moves.
 inline Type *accessedType(const Instruction &access) {
@@ -37,4 +37,4 @@ inline std::optional<uint64_t> constantLength(const llvm::MemIntrinsic &operatio
   return length ? std::optional(length->getLimitedValue()) : std::nullopt;
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -6,7 +6,7 @@
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/IR/CFG.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 class BlockOrder {
 public:
@@ -46,4 +46,4 @@ private:
   DenseMap<const BasicBlock *, unsigned> positions, heights;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -8,7 +8,7 @@
 
 #include <deque>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// The call that `use` is the callee of, if it calls the function with its own type.
 inline CallBase *asDirectCall(const Use &use) {
@@ -63,10 +63,10 @@ struct CallNode {
   bool isRecursive = false;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail
 
-template <> struct llvm::GraphTraits<irrewrite::CallNode *> {
-  using NodeRef = irrewrite::CallNode *;
+template <> struct llvm::GraphTraits<irrewrite::detail::CallNode *> {
+  using NodeRef = irrewrite::detail::CallNode *;
   using ChildIteratorType = std::vector<NodeRef>::iterator;
   static NodeRef getEntryNode(NodeRef node) { return node; }
   // NOLINTBEGIN(readability-identifier-naming): LLVM's names.
@@ -75,7 +75,7 @@ template <> struct llvm::GraphTraits<irrewrite::CallNode *> {
   // NOLINTEND(readability-identifier-naming)
 };
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// The calls among the definitions that `includes`, if given, accepts. An indirect call may reach each whose address is
 /// taken. Unlike llvm::CallGraph, it has no edges for what code outside the module may do.
@@ -119,4 +119,4 @@ private:
   std::vector<std::vector<CallNode *>> groups;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

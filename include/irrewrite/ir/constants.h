@@ -15,6 +15,10 @@ inline const APInt *integerConstant(const Value &value) {
   return lane ? &lane->getValue() : nullptr;
 }
 
+} // namespace irrewrite
+
+namespace irrewrite::detail {
+
 /// The signed number `literal` in `bits` bits, if it fits as a signed or an unsigned number.
 inline std::optional<APInt> fitLiteral(const APInt &literal, unsigned bits) {
   if ((literal.isNegative() ? literal.getSignificantBits() : literal.getActiveBits()) > bits)
@@ -29,4 +33,4 @@ inline const llvm::ConstantFP *floatConstant(const Value &value) {
                                                 : constant);
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -3,7 +3,7 @@
 
 #include "irrewrite/ir/instructions.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 inline constexpr const char *convergenceEntry = "llvm.experimental.convergence.entry";
 inline constexpr const char *convergenceLoop = "llvm.experimental.convergence.loop";
@@ -43,4 +43,4 @@ inline bool hasConvergentCall(Function &function) {
   return found;
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -3,11 +3,11 @@
 
 #include "irrewrite/support/llvm.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// Whether `next` would take a chain round a cycle. Comparing with the link half way back finds each in linear time.
 template <class Links> bool closesCycle(const Links &chain, const Value &next) {
   return !chain.empty() && chain[chain.size() / 2] == &next;
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

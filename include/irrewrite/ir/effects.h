@@ -21,6 +21,10 @@ struct Effect {
   };
 };
 
+} // namespace irrewrite
+
+namespace irrewrite::detail {
+
 /// Intrinsics that all targets have need nothing from the hardware's set-up, except the traps.
 inline bool mayReadTargetState(const CallBase &call) {
   const Function *callee = call.getCalledFunction();
@@ -87,4 +91,4 @@ inline llvm::AttributeList attributesAllowing(unsigned effects, llvm::AttributeL
   return attributes;
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

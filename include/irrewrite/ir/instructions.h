@@ -3,7 +3,7 @@
 
 #include "irrewrite/support/llvm.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// Instructions mostly lie in memory in program order, and a walk spends its time waiting for them.
 inline void prefetchAhead(const Instruction &instruction) {
@@ -54,4 +54,4 @@ inline Instruction *nextInFunction(Instruction &instruction) {
 /// Whether the Rewriter has erased `instruction`. Its memory lasts until the pending plans are done.
 inline bool isErased(const Instruction &instruction) { return instruction.getParent() == nullptr; }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

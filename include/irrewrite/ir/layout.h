@@ -7,17 +7,25 @@
 #include <array>
 #include <numeric>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 inline constexpr unsigned maxTypeNesting = 256;
 /// The most bytes that one value, or one copy without a loop, may have when it is split.
 inline constexpr uint64_t maxSplitBytes = 1 << 20;
+
+} // namespace irrewrite::detail
+
+namespace irrewrite {
 
 /// A value of `type` at a byte offset.
 struct Piece {
   uint64_t offset;
   Type *type;
 };
+
+} // namespace irrewrite
+
+namespace irrewrite::detail {
 
 inline uint64_t storeSize(Type *type, const DataLayout &layout) {
   // The common case, without the call: this is asked several times for each access.
@@ -206,4 +214,4 @@ template <class Visit> void forEachLeaf(Piece whole, const DataLayout &layout, c
   forEachLeaf(whole, layout, path, visit);
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -35,6 +35,10 @@ struct Flag {
   unsigned bits;
 };
 
+} // namespace irrewrite
+
+namespace irrewrite::detail {
+
 /// What the type of one operand, or of the result, has to be.
 struct TypeRule {
   enum class Class : uint8_t {
@@ -176,4 +180,4 @@ inline unsigned flagsFor(unsigned opcode) { return opcodeTable[opcode].flags; }
 inline bool isFloatOpcode(unsigned opcode) { return opcodeTable[opcode].operandRules[0].of == TypeRule::Class::Floats; }
 inline bool isAccessOpcode(unsigned opcode) { return opcodeTable[opcode].form == OpcodeInfo::Form::Access; }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -10,7 +10,7 @@
 
 #include <array>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 struct NamedFlag {
   const char *name;
@@ -153,4 +153,4 @@ inline Objection whatIsLacking(const Operation &operation, Instruction &instruct
              : "its indices";
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

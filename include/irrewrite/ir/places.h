@@ -5,7 +5,7 @@
 
 #include <llvm/IR/Dominators.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// The block in which a use reads its value: for a phi, the one that the edge comes from.
 inline BasicBlock *blockOf(const Use &use) {
@@ -66,4 +66,4 @@ inline bool precedes(const Instruction &first, const Instruction &second) {
   }
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -16,6 +16,10 @@ inline std::string toText(const Type *type) {
   return text;
 }
 
+} // namespace irrewrite
+
+namespace irrewrite::detail {
+
 /// The function that `value` lives in or is, if any.
 inline const Function *functionOf(const Value &value) {
   if (const auto *instruction = dyn_cast<Instruction>(&value))
@@ -75,4 +79,4 @@ private:
   std::optional<llvm::ModuleSlotTracker> slots;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

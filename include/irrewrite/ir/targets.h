@@ -7,7 +7,7 @@
 
 #include <array>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// A pointer that is a buffer's descriptor above an offset into the buffer. The descriptor begins with an address.
 struct BufferPointerLayout {
@@ -46,4 +46,4 @@ inline constexpr std::array<llvm::StringLiteral, 2> omittedInputAttributes{"amdg
 /// Targets' metadata that says something of the memory that an access touches, and so holds for any part of it.
 inline constexpr std::array<llvm::StringLiteral, 2> targetAccessMetadata{"amdgpu.noclobber", "amdgpu.last.use"};
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

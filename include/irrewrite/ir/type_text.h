@@ -8,7 +8,7 @@
 #include <llvm/AsmParser/SlotMapping.h>
 #include <llvm/Support/SourceMgr.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// LLVM's parser recurses into nested types.
 inline constexpr size_t maxTypeTextLength = 4096;
@@ -30,4 +30,4 @@ inline Result<Type *> parseTypeText(StringRef text, const Module &module) {
   return Failure{inQuotes(text) + " is not a type: " + problem.getMessage().str()};
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

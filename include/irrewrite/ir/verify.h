@@ -6,7 +6,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/raw_ostream.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// What LLVM's verifier has against `only`, or without that, against the whole module.
 inline Objection checkValid(const Module &module, const Function *only = nullptr) {
@@ -17,4 +17,4 @@ inline Objection checkValid(const Module &module, const Function *only = nullptr
   return std::nullopt;
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

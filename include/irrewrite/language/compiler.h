@@ -5,7 +5,7 @@
 #include "irrewrite/language/program.h"
 #include "irrewrite/language/typing.h"
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 /// It takes the texts in the order of its methods. Each text has a number for errors.
 class Compiler {
@@ -214,4 +214,4 @@ private:
   llvm::SmallBitVector known;
 };
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

@@ -4,7 +4,7 @@
 #include "irrewrite/ir/constants.h"
 #include "irrewrite/language/expression.h"
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 class ConcreteDomain {
 public:
@@ -84,4 +84,4 @@ private:
   Context &context;
 };
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

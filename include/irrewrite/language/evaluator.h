@@ -13,7 +13,7 @@
 #include "irrewrite/ir/constants.h"
 #include "irrewrite/language/expression.h"
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 template <class Domain> class Evaluator {
 public:
@@ -317,4 +317,4 @@ private:
   Bits isReached; ///< False on the side of `&&` or `||` that does not count.
 };
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

@@ -11,7 +11,9 @@ namespace irrewrite {
 /// `host.NAME(%x, ...)` in a rule.
 using HostPredicate = std::function<bool(ArrayRef<Value *> arguments, Context &context)>;
 
-namespace language {
+} // namespace irrewrite
+
+namespace irrewrite::detail::language {
 
 /// Every value, constant and type variable of a rule has a local.
 using LocalId = unsigned;
@@ -137,5 +139,4 @@ struct Condition {
   std::string whyNot;
 };
 
-} // namespace language
-} // namespace irrewrite
+} // namespace irrewrite::detail::language

@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/StringSwitch.h>
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 class ExpressionParser : public Scanner {
 public:
@@ -381,4 +381,4 @@ private:
   unsigned depth = 0;
 };
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

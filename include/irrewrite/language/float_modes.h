@@ -3,7 +3,7 @@
 
 #include "irrewrite/language/program.h"
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 /// Whether `operation` rounds or raises exceptions, so that a `strictfp` function needs its constrained intrinsic.
 inline bool hasConstrainedForm(const Operation &operation) {
@@ -36,4 +36,4 @@ inline Objection checkFloatModes(const Program &program, ArrayRef<Type *> types,
   return std::nullopt;
 }
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

@@ -12,7 +12,7 @@
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/Support/SourceMgr.h>
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 /// The attributes in `text`, as they follow a declaration in LLVM IR.
 inline Result<llvm::AttributeList> parseAttributes(const std::string &text, llvm::LLVMContext &context) {
@@ -303,4 +303,4 @@ private:
   SmallVector<std::pair<LocalId, Value *>, 2> frozen;
 };
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

@@ -7,7 +7,7 @@
 #include "irrewrite/memory/congruence.h"
 #include "irrewrite/pattern/gep_chain.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// `operation` with the volatility and ordering of the access `model`, unless it states its own.
 inline Operation orderedLike(Operation operation, Instruction &model) {
@@ -78,4 +78,4 @@ inline void finishLike(Instruction &made, Instruction &model) {
     made.setMetadata(llvm::LLVMContext::MD_fpmath, model.getMetadata(llvm::LLVMContext::MD_fpmath));
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -3,7 +3,7 @@
 
 #include "irrewrite/language/expression_parser.h"
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 /// The opcodes that can be lines, by their names.
 inline std::optional<unsigned> opcodeNamed(StringRef name) {
@@ -366,4 +366,4 @@ private:
   Line line;
 };
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

@@ -4,7 +4,7 @@
 #include "irrewrite/language/instance.h"
 #include "irrewrite/strategy/node_rule.h"
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 class PatternRule final : public NodeRule<Instance> {
 public:
@@ -34,4 +34,4 @@ private:
   std::shared_ptr<const Program> program;
 };
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

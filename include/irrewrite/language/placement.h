@@ -13,7 +13,7 @@
 #include <llvm/ADT/SmallBitVector.h>
 #include <llvm/Support/ModRef.h>
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 inline bool hasEffect(const Instruction &instruction) {
   return instruction.mayReadOrWriteMemory() || instruction.mayHaveSideEffects() ||
@@ -155,4 +155,4 @@ private:
   llvm::SmallPtrSet<const Value *, 4> dying; ///< The effect, and the matched values that are computed from it.
 };
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

@@ -10,7 +10,7 @@
 #include "irrewrite/language/expression.h"
 #include "irrewrite/pattern/node.h"
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 struct Program {
   std::vector<Local> locals;
@@ -61,4 +61,4 @@ inline std::optional<llvm::APFloat> floatIn(const Type *type, StringRef text) {
   return status && !(*status & llvm::APFloat::opOverflow) ? std::optional(number) : std::nullopt;
 }
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

@@ -5,7 +5,7 @@
 #include "irrewrite/rewrite/rebuild.h"
 #include "irrewrite/strategy/web_rule.h"
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 struct WebProgram {
   /// From the old type, this finds the new one, unless `findsTypeAtBoundary`, and checks the `where`.
@@ -289,4 +289,4 @@ private:
   const WebProgram &program;
 };
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

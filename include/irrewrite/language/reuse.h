@@ -11,7 +11,7 @@
 
 #include <llvm/ADT/SmallBitVector.h>
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 inline void keepOnlyFlags(Instruction &instruction, unsigned written, Rewriter &rewriter) {
   compat::dropPoisonAnnotations(rewriter.modify(instruction));
@@ -48,4 +48,4 @@ inline void dropUnwrittenFlags(const Program &program, ArrayRef<Value *> values,
   }
 }
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

@@ -5,7 +5,7 @@
 #include "irrewrite/language/retype_web.h"
 #include "irrewrite/language/texts.h"
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 struct RewriteText {
   std::vector<std::string> match, replace;
@@ -203,4 +203,4 @@ inline Result<WebProgram> compileWeb(const WebText &text, const Row &row, const 
   return WebCompiler(text, row, setting).compile();
 }
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

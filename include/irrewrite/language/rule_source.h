@@ -4,15 +4,17 @@
 #include <memory>
 #include <variant>
 
-namespace irrewrite {
+namespace irrewrite::detail::language {
 
-namespace language {
 struct Program;
 struct WebProgram;
-} // namespace language
+
+} // namespace irrewrite::detail::language
+
+namespace irrewrite::detail {
 
 /// The program of a rule that is written in the rule language.
 using RuleSource =
     std::variant<std::monostate, std::shared_ptr<const language::Program>, std::shared_ptr<const language::WebProgram>>;
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

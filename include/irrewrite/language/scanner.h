@@ -6,7 +6,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 struct Mistake {
   Position position;
@@ -135,4 +135,4 @@ private:
   unsigned line;
 };
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

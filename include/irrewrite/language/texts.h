@@ -7,7 +7,7 @@
 
 #include <list>
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 /// One row of a `for` table: each name with its text.
 using Row = std::vector<std::pair<std::string, std::string>>;
@@ -88,4 +88,4 @@ private:
   std::list<std::string> substituted;
 };
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

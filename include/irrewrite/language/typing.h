@@ -10,7 +10,7 @@
 
 #include <llvm/ADT/SmallBitVector.h>
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 class Typing {
 public:
@@ -157,4 +157,4 @@ private:
   std::vector<TypeFact> facts, hints;
 };
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

@@ -4,7 +4,7 @@
 #include "irrewrite/ir/layout.h"
 #include "irrewrite/rewrite/emit.h"
 
-namespace irrewrite::language {
+namespace irrewrite::detail::language {
 
 inline bool isStorable(Type *type, const Operation &access, const DataLayout &layout) {
   if (!type->isFirstClassType() || checkLayout(type))
@@ -80,4 +80,4 @@ inline bool isWellTyped(const Operation &operation, ArrayRef<Type *> operands, T
   return true;
 }
 
-} // namespace irrewrite::language
+} // namespace irrewrite::detail::language

@@ -5,7 +5,7 @@
 #include "irrewrite/memory/memory_use.h"
 #include "irrewrite/memory/pieces.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// Copies the metadata that stays true when an access is split or retyped. `!range`, `!nonnull`, `!noundef` and their
 /// like describe the old value, and `!tbaa` its type.
@@ -37,6 +37,10 @@ inline void copyValueMetadata(const LoadInst &from, LoadInst &to) {
       to.setMetadata(kind, from.getMetadata(kind));
 }
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 /// One side of a load, a store or a block operation, from which accesses to its parts are made.
 class Access {
 public:
@@ -45,13 +49,13 @@ public:
       : original(userOf(address)), pointer(address.get()), align(MemoryUse::alignmentOf(address)),
         isVolatile(original.isVolatile()) {
     if (original.isAtomic()) {
-      ordering = orderingOf(original);
+      ordering = detail::orderingOf(original);
       scope = *llvm::getAtomicSyncScopeID(&original);
     }
   }
 
   /// `original` is a load or a store.
-  explicit Access(Instruction &original) : Access(addressOperand(original)) {}
+  explicit Access(Instruction &original) : Access(detail::addressOperand(original)) {}
 
   /// The destination (operand 0) or the source (operand 1) of a block operation.
   Access(llvm::MemIntrinsic &original, unsigned operand) : Access(original.getArgOperandUse(operand)) {}
@@ -76,7 +80,7 @@ public:
   /// `offset` bytes further on, a multiple of `step`. Those bytes are accessed, so the address does not wrap, and it
   /// is in bounds unless the access is volatile.
   Access further(Value *offset, uint64_t step, Rewriter &rewriter) const {
-    return at(compat::createByteGep(rewriter.builder(), pointer, offset, !isVolatile),
+    return at(detail::compat::createByteGep(rewriter.builder(), pointer, offset, !isVolatile),
               llvm::commonAlignment(align, step));
   }
 
@@ -111,7 +115,7 @@ private:
   template <class LoadOrStore> LoadOrStore *finish(LoadOrStore *access) const {
     access->setAtomic(ordering, scope);
     if (!isWider)
-      copyAccessMetadata(original, *access);
+      detail::copyAccessMetadata(original, *access);
     return access;
   }
 };

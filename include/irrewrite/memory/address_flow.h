@@ -9,7 +9,7 @@
 
 #include <functional>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// It remembers its answers, so keep one for as long as the module does not change.
 class AddressFlow {
@@ -88,4 +88,4 @@ private:
   std::optional<std::vector<const Function *>> addressTaken;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -22,12 +22,16 @@ public:
       return LinearOffset::isLinear(*gep);
     // An offset may need code on each edge.
     if (const auto *phi = dyn_cast<PHINode>(&instruction))
-      return llvm::all_of(phi->blocks(), [](const BasicBlock *from) { return hasRoomIn(*from); });
-    return isa<SelectInst>(instruction) || isPointerCast(instruction);
+      return llvm::all_of(phi->blocks(), [](const BasicBlock *from) { return detail::hasRoomIn(*from); });
+    return isa<SelectInst>(instruction) || detail::isPointerCast(instruction);
   }
 
   bool carries(const Use &use) const override { return use->getType()->isPointerTy(); }
 };
+
+} // namespace irrewrite
+
+namespace irrewrite::detail {
 
 /// A source as an object and an offset. Only a constant can be a chain of its own.
 inline GepChain resolveSource(Value &source, const DataLayout &layout) {
@@ -45,6 +49,10 @@ inline void addMember(LinearOffset &offset, const Instruction &member, const Dat
     extractFactor(offset, term, offsetBits(member, layout));
 }
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 /// An address is one of `objects` plus an offset, in wrapping arithmetic.
 struct AddressFact : Congruence {
   static constexpr size_t maxObjects = 8;
@@ -57,7 +65,7 @@ struct AddressFact : Congruence {
   /// Why this offset cannot stand for `address` in a comparison: the address came from a narrower address space, and
   /// may have gone further than such an offset can.
   Objection checkComparable(const Value &address, const DataLayout &layout) const {
-    if (mayWrap && bits < offsetBits(address, layout))
+    if (mayWrap && bits < detail::offsetBits(address, layout))
       return "an address that may leave its object is compared in a wider address space than the object's";
     return std::nullopt;
   }
@@ -119,8 +127,9 @@ public:
   }
 
   GepChain source(Value &address) const {
-    GepChain chain = isa<llvm::ConstantExpr>(address) ? resolveSource(address, layout)
-                                                      : GepChain{&address, {offsetBits(address, layout), 0, {}}, {}};
+    GepChain chain = isa<llvm::ConstantExpr>(address)
+                         ? detail::resolveSource(address, layout)
+                         : GepChain{&address, {detail::offsetBits(address, layout), 0, {}}, {}};
     if (narrowsSmallObjects && llvm::isInt<32>(chain.offset.constant) && isSmall(*chain.base))
       chain.offset.bits = std::min(chain.offset.bits, 32U);
     return chain;
@@ -134,7 +143,7 @@ private:
           web, [&](Value &source) { return of(source); },
           [&](const Use &use, AddressFact fact) {
             LinearOffset offset{fact.bits, fact.constant, {}, fact.mayWrap};
-            addMember(offset, userOf(use), layout);
+            detail::addMember(offset, userOf(use), layout);
             return withOffset(std::move(fact), offset);
           });
     return facts;
@@ -154,7 +163,7 @@ private:
       return false;
     auto [known, isNew] = areSmall.try_emplace(&object);
     if (isNew)
-      known->second = llvm::isUInt<28>(objectSize(object, layout).value_or(UINT64_MAX));
+      known->second = llvm::isUInt<28>(detail::objectSize(object, layout).value_or(UINT64_MAX));
     return known->second;
   }
 

@@ -7,7 +7,7 @@
 
 #include <llvm/IR/PatternMatch.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 class BitSlices {
 public:
@@ -64,4 +64,4 @@ private:
   SmallVector<std::pair<Value *, Value *>, 1> conditions;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

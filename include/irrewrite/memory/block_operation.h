@@ -29,34 +29,34 @@ inline Result<BlockPlan> planBlockOperation(const llvm::MemIntrinsic &operation,
   std::vector<Type *> repeatable;
   uint64_t widest = 0;
   for (const AccessTypes::Entry &entry : types.plainTypes()) {
-    widest = std::max(widest, storeSize(entry.type, layout));
-    if (entry.minAlign <= llvm::commonAlignment(align, storeSize(entry.type, layout)))
+    widest = std::max(widest, detail::storeSize(entry.type, layout));
+    if (entry.minAlign <= llvm::commonAlignment(align, detail::storeSize(entry.type, layout)))
       repeatable.push_back(entry.type);
   }
   auto merit = [&](Type *type) {
-    return std::tuple(storeSize(type, layout), type->isIntOrIntVectorTy(32), type->isIntOrIntVectorTy());
+    return std::tuple(detail::storeSize(type, layout), type->isIntOrIntVectorTy(32), type->isIntOrIntVectorTy());
   };
-  sortHighestFirst(repeatable, merit);
+  detail::sortHighestFirst(repeatable, merit);
   std::string at = " at alignment " + std::to_string(align.value());
 
-  std::optional<uint64_t> length = constantLength(operation);
+  std::optional<uint64_t> length = detail::constantLength(operation);
   if (!length) {
     unsigned zeros = llvm::computeKnownBits(operation.getLength(), layout).countMinTrailingZeros();
     uint64_t multiple = uint64_t{1} << std::min(zeros, 20U);
     for (Type *chunk : repeatable)
       for (Type *grain : repeatable)
-        if (std::gcd(multiple, storeSize(chunk, layout)) % storeSize(grain, layout) == 0)
+        if (std::gcd(multiple, detail::storeSize(chunk, layout)) % detail::storeSize(grain, layout) == 0)
           return BlockPlan{chunk, 0, {}, grain == chunk ? nullptr : grain};
     return Failure{"no legal type divides a run-time length that is a multiple of " + std::to_string(multiple) + at};
   }
 
   std::optional<Cover> whole =
-      *length <= std::min(unroll * widest, maxSplitBytes) ? types.cover(0, *length, align) : std::nullopt;
+      *length <= std::min(unroll * widest, detail::maxSplitBytes) ? types.cover(0, *length, align) : std::nullopt;
   if (whole && whole->size() <= unroll)
     return BlockPlan{nullptr, 0, std::move(*whole)};
   for (Type *chunk : repeatable) {
     // The rest may fit only together with a few of the chunks.
-    uint64_t size = storeSize(chunk, layout);
+    uint64_t size = detail::storeSize(chunk, layout);
     for (uint64_t chunks = *length / size; chunks > 0 && *length / size - chunks <= 16; --chunks)
       if (std::optional<Cover> tail = types.cover(chunks * size, *length, align))
         return BlockPlan{chunk, chunks, std::move(*tail)};
@@ -65,6 +65,10 @@ inline Result<BlockPlan> planBlockOperation(const llvm::MemIntrinsic &operation,
     return BlockPlan{nullptr, 0, std::move(*whole)};
   return Failure{"no legal types add up to " + std::to_string(*length) + " bytes" + at};
 }
+
+} // namespace irrewrite
+
+namespace irrewrite::detail {
 
 class BlockExpander {
 public:
@@ -148,9 +152,13 @@ private:
   Value *goesDown = nullptr;
 };
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 /// Replaces `operation` as planned.
 inline void expandBlockOperation(llvm::MemIntrinsic &operation, const BlockPlan &plan, Rewriter &rewriter) {
-  BlockExpander(operation, rewriter).expand(plan);
+  detail::BlockExpander(operation, rewriter).expand(plan);
 }
 
 } // namespace irrewrite

@@ -18,9 +18,13 @@ struct Cell {
 
   /// Whether a store of `size` bytes leaves some of this cell as it is.
   bool isPartOf(uint64_t size, const DataLayout &layout) const {
-    return floatingBytes || begin < 0 || static_cast<uint64_t>(begin) + storeSize(type, layout) > size;
+    return floatingBytes || begin < 0 || static_cast<uint64_t>(begin) + detail::storeSize(type, layout) > size;
   }
 };
+
+} // namespace irrewrite
+
+namespace irrewrite::detail {
 
 /// `size` bytes at the offset `known` are cut at each multiple of its stride. This is the length of the cut at
 /// `begin`.
@@ -28,14 +32,18 @@ inline uint64_t bytesToNextCut(Congruence known, uint64_t begin, uint64_t size) 
   return std::min(size - begin, known.stride - (known.constant + begin) % known.stride);
 }
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 /// The cells of an array of `type` that `size` bytes overlap. `known` is their offset within a cell.
 inline SmallVector<Cell, 4> uniformCells(Type *type, Congruence known, uint64_t size, const DataLayout &layout) {
   SmallVector<Cell, 4> cells;
-  bool isFloating = known.stride < storeSize(type, layout);
+  bool isFloating = known.stride < detail::storeSize(type, layout);
   for (uint64_t begin = 0; begin < size;) {
-    uint64_t length = bytesToNextCut(known, begin, size);
+    uint64_t length = detail::bytesToNextCut(known, begin, size);
     if (isFloating) {
-      length = powerOfTwoBelow(length);
+      length = detail::powerOfTwoBelow(length);
       cells.push_back({static_cast<int64_t>(begin), type, length});
     } else {
       cells.push_back({begin ? static_cast<int64_t>(begin) : -known.constant, type});
@@ -59,7 +67,7 @@ public:
       if (cell.floatingBytes)
         value = builder.CreateTrunc(builder.CreateLShr(asInteger(value), shiftOf(at, cell)),
                                     builder.getIntNTy(8 * cell.floatingBytes));
-      uint64_t end = std::min(storeSize(value->getType(), layout), size - cell.begin);
+      uint64_t end = std::min(detail::storeSize(value->getType(), layout), size - cell.begin);
       bytes.putRange(cell.begin, value, cell.begin < 0 ? -cell.begin : 0, end, holdsPoison());
     }
   }
@@ -101,11 +109,11 @@ protected:
 
 private:
   Value *asInteger(Value *value) {
-    return reinterpret(value, builder.getIntNTy(8 * storeSize(value->getType(), layout)), rewriter);
+    return reinterpret(value, builder.getIntNTy(8 * detail::storeSize(value->getType(), layout)), rewriter);
   }
 
   Value *shiftOf(const LinearOffset &at, const Cell &cell) {
-    uint64_t size = storeSize(cell.type, layout);
+    uint64_t size = detail::storeSize(cell.type, layout);
     Value *byte = builder.CreateZExtOrTrunc(offsetInCell(at, cell), builder.getIntNTy(8 * size));
     if (layout.isBigEndian())
       byte = builder.CreateSub(ConstantInt::get(byte->getType(), size - cell.floatingBytes), byte);
@@ -113,13 +121,13 @@ private:
   }
 
   Value *mergeFixed(const LinearOffset &at, const Cell &cell, uint64_t size, Pieces &bytes) {
-    uint64_t whole = storeSize(cell.type, layout);
+    uint64_t whole = detail::storeSize(cell.type, layout);
     uint64_t first = cell.begin < 0 ? -cell.begin : 0;
     uint64_t last = std::min(whole, size - cell.begin);
     Value *old = rewriter.freeze(load(at, cell));
     Pieces merged(rewriter);
     merged.putRange(0, old, 0, first);
-    for (Piece piece : evenCover(last - first, builder.getInt64Ty(), layout))
+    for (Piece piece : detail::evenCover(last - first, builder.getInt64Ty(), layout))
       merged.put(first + piece.offset, bytes.get({cell.begin + first + piece.offset, piece.type}));
     merged.putRange(0, old, last, whole);
     return merged.get({0, cell.type});

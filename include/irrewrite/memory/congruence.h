@@ -29,10 +29,10 @@ struct Congruence {
 
   /// The offset may have wrapped at its width. That width is a power of two, so a multiple of 12 is still a multiple
   /// of 4 afterwards, but no longer one of 3.
-  void wrap() { stride = powerOfTwoFactor(stride); }
+  void wrap() { stride = detail::powerOfTwoFactor(stride); }
 
   /// The greatest number that divides every offset, or 0 if the offset is 0.
-  uint64_t divisor() const { return std::gcd(magnitude(constant), stride); }
+  uint64_t divisor() const { return std::gcd(detail::magnitude(constant), stride); }
 
   /// What the address is aligned to, if its object is aligned to `start`.
   Align alignment(Align start) const { return llvm::commonAlignment(start, divisor()); }
@@ -46,7 +46,7 @@ struct Congruence {
     uint64_t aligned = std::gcd(accessAlign.value(), unit);
     if (aligned > own)
       return {0, aligned};
-    return {static_cast<int64_t>(floorMod(constant, own)), own};
+    return {static_cast<int64_t>(detail::floorMod(constant, own)), own};
   }
 
   struct Bounds {
@@ -58,7 +58,7 @@ struct Congruence {
   /// `accessed` is the size of the access at the address, which has to end inside the object. For an address that is
   /// only computed it is 0: `&x + 1` is a valid address, though nothing can be loaded from it.
   Bounds inObject(uint64_t size, uint64_t accessed) const {
-    uint64_t first = floorMod(constant, stride);
+    uint64_t first = detail::floorMod(constant, stride);
     uint64_t limit = size - std::min(size, accessed);
     return {first, limit < first ? limit : limit - (limit - first) % stride};
   }

@@ -8,6 +8,10 @@ namespace irrewrite {
 
 using Cover = std::vector<Piece>;
 
+} // namespace irrewrite
+
+namespace irrewrite::detail {
+
 /// `length` bytes as a row of `unit`, and then integers of falling powers of two.
 inline Cover evenCover(uint64_t length, Type *unit, const DataLayout &layout) {
   Cover cover;
@@ -18,6 +22,10 @@ inline Cover evenCover(uint64_t length, Type *unit, const DataLayout &layout) {
   }
   return cover;
 }
+
+} // namespace irrewrite::detail
+
+namespace irrewrite {
 
 class AccessTypes {
 public:
@@ -45,7 +53,7 @@ public:
     std::vector<Entry> stricter = plain;
     if (alignsMerges)
       for (Entry &entry : stricter)
-        entry.minAlign = std::max(entry.minAlign, Align(llvm::PowerOf2Ceil(storeSize(entry.type, layout))));
+        entry.minAlign = std::max(entry.minAlign, Align(llvm::PowerOf2Ceil(detail::storeSize(entry.type, layout))));
     return {std::move(stricter), layout};
   }
 
@@ -53,9 +61,9 @@ public:
   /// covered only by pointers of their own type.
   Result<Cover> cover(Type *type, Align align) const {
     std::vector<Run> runs;
-    forEachLeaf({0, type}, layout, [&](Piece leaf, ArrayRef<unsigned> path) {
+    detail::forEachLeaf({0, type}, layout, [&](Piece leaf, ArrayRef<unsigned> path) {
       Type *scalar = leaf.type->getScalarType();
-      Run run{leaf.offset, leaf.offset + storeSize(leaf.type, layout), scalar, !isPlainBits(scalar)};
+      Run run{leaf.offset, leaf.offset + detail::storeSize(leaf.type, layout), scalar, !detail::isPlainBits(scalar)};
       if (runs.empty() || !runs.back().absorb(run))
         runs.push_back(run);
       else if (alignsMerges && !isScalarOfArray(type, leaf.type, path))
@@ -108,13 +116,13 @@ private:
   }
 
   bool holdsAnyBytes(Type *type) const {
-    if (!type || checkSplittable(type, layout))
+    if (!type || detail::checkSplittable(type, layout))
       return false;
     uint64_t bits = 0;
-    forEachLeaf({0, type}, layout, [&](Piece leaf, ArrayRef<unsigned> /*path*/) {
-      bits += isPlainBits(leaf.type) ? leaf.type->getPrimitiveSizeInBits().getFixedValue() : 0;
+    detail::forEachLeaf({0, type}, layout, [&](Piece leaf, ArrayRef<unsigned> /*path*/) {
+      bits += detail::isPlainBits(leaf.type) ? leaf.type->getPrimitiveSizeInBits().getFixedValue() : 0;
     });
-    return bits != 0 && bits == 8 * storeSize(type, layout);
+    return bits != 0 && bits == 8 * detail::storeSize(type, layout);
   }
 
   /// Best first: wide before narrow, then the run's own scalars, then integers, then the list's order.
@@ -127,10 +135,10 @@ private:
     }
     auto merit = [&](const Entry &entry) {
       Type *scalar = entry.type->getScalarType();
-      return std::tuple(storeSize(entry.type, layout), scalar == run.scalar, scalar->isIntegerTy(32),
+      return std::tuple(detail::storeSize(entry.type, layout), scalar == run.scalar, scalar->isIntegerTy(32),
                         scalar->isIntegerTy());
     };
-    sortHighestFirst(candidates, merit);
+    detail::sortHighestFirst(candidates, merit);
     return candidates;
   }
 
@@ -139,7 +147,7 @@ private:
     std::vector<Entry> candidates = candidatesFor(run);
     SmallVector<uint64_t, 32> sizes;
     for (const Entry &candidate : candidates)
-      sizes.push_back(storeSize(candidate.type, layout));
+      sizes.push_back(detail::storeSize(candidate.type, layout));
     constexpr unsigned impossible = ~0U / 2;
     struct Best {
       unsigned count = impossible;

@@ -3,7 +3,7 @@
 
 #include "irrewrite/memory/pieces.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 class Filling {
 public:
@@ -36,4 +36,4 @@ private:
   llvm::SmallDenseMap<Type *, Value *, 4> made;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -5,7 +5,7 @@
 
 #include <llvm/IR/PatternMatch.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// `value * factor + addend`
 struct ScaledIndex {
@@ -66,4 +66,4 @@ inline void extractFactor(LinearOffset &offset, LinearOffset::Term &term, unsign
   }
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -31,10 +31,10 @@ struct MemoryUse {
     isVolatile = user().isVolatile();
     isAtomic = kind == Kind::Atomic || user().isAtomic();
     if (!isa<CallBase>(user())) {
-      type = accessedType(user());
-      hasSize = !checkSplittable(type, layout);
-      size = hasSize ? storeSize(type, layout) : 0;
-    } else if (std::optional<uint64_t> length = isBlock() ? constantLength(block()) : std::nullopt) {
+      type = detail::accessedType(user());
+      hasSize = !detail::checkSplittable(type, layout);
+      size = hasSize ? detail::storeSize(type, layout) : 0;
+    } else if (std::optional<uint64_t> length = isBlock() ? detail::constantLength(block()) : std::nullopt) {
       hasSize = true;
       size = *length;
     }
@@ -60,7 +60,7 @@ struct MemoryUse {
     MemoryUse access = *this;
     access.kind = kind == Kind::BlockWrite ? Kind::Store : Kind::Load;
     access.type = piece.type;
-    access.size = storeSize(piece.type, layout);
+    access.size = detail::storeSize(piece.type, layout);
     access.hasSize = true;
     access.align = llvm::commonAlignment(align, piece.offset);
     return access;
@@ -82,11 +82,11 @@ struct MemoryUse {
     if (isAtomic)
       return "an access is atomic";
     if (!hasSize && type)
-      return "the size of an access is unknown or too large: " + *checkSplittable(type, layout);
+      return "the size of an access is unknown or too large: " + *detail::checkSplittable(type, layout);
     if (!hasSize)
       return "the size of a block operation is unknown";
-    if (size > maxSplitBytes)
-      return "the size of a block operation is over the limit of " + std::to_string(maxSplitBytes) + " bytes";
+    if (size > detail::maxSplitBytes)
+      return "the size of a block operation is over the limit of " + std::to_string(detail::maxSplitBytes) + " bytes";
     return std::nullopt;
   }
 
@@ -130,7 +130,7 @@ struct MemoryUse {
   static Align alignmentOf(const Use &address) {
     if (const auto *call = dyn_cast<CallBase>(address.getUser()))
       return call->getParamAlign(address.getOperandNo()).valueOrOne();
-    return accessAlign(userOf(address));
+    return detail::accessAlign(userOf(address));
   }
 
 private:
@@ -156,9 +156,13 @@ private:
   std::string escapeRoute() const {
     if (isa<StoreInst>(user()))
       return "memory";
-    return isa<CallBase>(user()) ? "a call" : inQuotes(user().getOpcodeName());
+    return isa<CallBase>(user()) ? "a call" : detail::inQuotes(user().getOpcodeName());
   }
 };
+
+} // namespace irrewrite
+
+namespace irrewrite::detail {
 
 /// Whether `use` is an address that its user reads from or writes to.
 inline bool isAccessedThrough(const Use &use) { return MemoryUse::isAccess(MemoryUse::kindOf(use)); }
@@ -170,4 +174,4 @@ inline Objection checkAddressCanChange(const Value &address) {
   return std::nullopt;
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

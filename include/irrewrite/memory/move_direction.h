@@ -5,7 +5,7 @@
 #include "irrewrite/rewrite/rewriter.h"
 #include "irrewrite/support/result.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// Whether `operation` is a memmove whose sides may share bytes.
 inline bool mayOverlap(const llvm::MemIntrinsic &operation) {
@@ -89,4 +89,4 @@ inline Value *movesDownwards(Value *to, Value *from, bool comparesPointers, Rewr
   return rewriter.freeze(builder.CreateICmpSGT(distance, Constant::getNullValue(distance->getType())));
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

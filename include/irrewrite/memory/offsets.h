@@ -8,23 +8,11 @@
 #include "irrewrite/rewrite/rebuild.h"
 #include "irrewrite/support/sort.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 inline Value *multiply(Value *value, uint64_t factor, Builder &builder) {
   APInt wrapped = APInt(64, factor).zextOrTrunc(value->getType()->getIntegerBitWidth());
   return factor == 1 ? value : builder.CreateMul(value, builder.getInt(wrapped));
-}
-
-/// `offset / unit`, rounded down, for an offset whose strides are all multiples of `unit`. It wraps as the offset does.
-inline Value *inUnits(const LinearOffset &offset, uint64_t unit, Builder &builder) {
-  IntegerType *type = builder.getIntNTy(offset.bits);
-  Value *sum = nullptr;
-  for (const LinearOffset::Term &term : offset.terms) {
-    Value *product = multiply(builder.CreateSExtOrTrunc(term.index, type), term.stride / unit, builder);
-    sum = sum ? builder.CreateAdd(sum, product) : product;
-  }
-  Constant *constant = ConstantInt::getSigned(type, floorDivide(offset.constant, unit));
-  return !sum ? constant : constant->isNullValue() ? sum : builder.CreateAdd(sum, constant);
 }
 
 inline Value *divideUnsigned(Value *value, uint64_t divisor, Builder &builder) {
@@ -50,30 +38,39 @@ inline bool canWrap(const LinearOffset &offset, const DataLayout &layout) {
          (!llvm::isIntN(room, offset.constant) || llvm::any_of(offset.terms, isLarge));
 }
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
+/// `offset / unit`, rounded down, for an offset whose strides are all multiples of `unit`. It wraps as the offset does.
+inline Value *inUnits(const LinearOffset &offset, uint64_t unit, Builder &builder) {
+  IntegerType *type = builder.getIntNTy(offset.bits);
+  Value *sum = nullptr;
+  for (const LinearOffset::Term &term : offset.terms) {
+    Value *product = detail::multiply(builder.CreateSExtOrTrunc(term.index, type), term.stride / unit, builder);
+    sum = sum ? builder.CreateAdd(sum, product) : product;
+  }
+  Constant *constant = ConstantInt::getSigned(type, detail::floorDivide(offset.constant, unit));
+  return !sum ? constant : constant->isNullValue() ? sum : builder.CreateAdd(sum, constant);
+}
+
 /// `offset / unit`, rounded down, for an offset that lies in its object.
 inline Value *quotient(const LinearOffset &offset, uint64_t unit, Builder &builder) {
   if (offset.modulus() % unit != 0)
-    return divideUnsigned(inUnits(offset, 1, builder), unit, builder);
+    return detail::divideUnsigned(inUnits(offset, 1, builder), unit, builder);
   Value *units = inUnits(offset, unit, builder);
   // In bytes, the top bits would have been lost.
-  if (unit > 1 && canWrap(offset, builder.GetInsertBlock()->getModule()->getDataLayout()))
+  if (unit > 1 && detail::canWrap(offset, builder.GetInsertBlock()->getModule()->getDataLayout()))
     return builder.CreateAnd(units, APInt::getAllOnes(offset.bits).udiv(unit));
   return units;
 }
 
 inline Value *remainder(const LinearOffset &offset, uint64_t unit, Builder &builder) {
   if (offset.modulus() % unit == 0)
-    return builder.getIntN(offset.bits, floorMod(offset.constant, unit));
+    return builder.getIntN(offset.bits, detail::floorMod(offset.constant, unit));
   Value *bytes = inUnits(offset, 1, builder);
   return llvm::isPowerOf2_64(unit) ? builder.CreateAnd(bytes, unit - 1)
                                    : builder.CreateURem(bytes, builder.getIntN(offset.bits, unit));
-}
-
-/// The same offset with one term, whose stride is `known.stride`. Nearby offsets then cost one addition each.
-inline LinearOffset withOneTerm(const LinearOffset &offset, Congruence known, Builder &builder) {
-  if (offset.isConstant())
-    return offset;
-  return {offset.bits, known.constant, {{quotient(offset, known.stride, builder), known.stride}}};
 }
 
 class Offsets : public BasicRepresentation<LinearOffset> {
@@ -90,9 +87,9 @@ public:
 
   LinearOffset step(Instruction &member, ArrayRef<LinearOffset> operands, Rewriter &rewriter) override {
     LinearOffset offset = operands[0];
-    addMember(offset, member, facts.layout);
+    detail::addMember(offset, member, facts.layout);
     // Few terms keep a long chain linear.
-    sortHighestFirst(offset.terms, [](const auto &term) { return term.stride; });
+    detail::sortHighestFirst(offset.terms, [](const auto &term) { return term.stride; });
     for (size_t i = offset.terms.size(); i-- > 1;) {
       if (offset.terms[i - 1].stride != offset.terms[i].stride && offset.terms.size() <= maxTerms)
         continue;
@@ -110,7 +107,7 @@ public:
       Value *bytes = builder.CreateSExt(inUnits(offset, 1, builder), builder.getIntNTy(fact.bits));
       LinearOffset widened{fact.bits, 0, {{bytes, 1}}};
       widened.add(0 - static_cast<uint64_t>(fact.constant));
-      return divideSigned(inUnits(widened, 1, builder), fact.stride, builder);
+      return detail::divideSigned(inUnits(widened, 1, builder), fact.stride, builder);
     }
     LinearOffset varying{fact.bits, 0, offset.terms};
     // The difference may not fit 64 bits as a signed number, but it is a multiple of the stride.
@@ -155,3 +152,14 @@ private:
 };
 
 } // namespace irrewrite
+
+namespace irrewrite::detail {
+
+/// The same offset with one term, whose stride is `known.stride`. Nearby offsets then cost one addition each.
+inline LinearOffset withOneTerm(const LinearOffset &offset, Congruence known, Builder &builder) {
+  if (offset.isConstant())
+    return offset;
+  return {offset.bits, known.constant, {{quotient(offset, known.stride, builder), known.stride}}};
+}
+
+} // namespace irrewrite::detail

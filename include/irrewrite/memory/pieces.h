@@ -57,7 +57,7 @@ public:
       return getLeaf(wanted);
     Value *whole = sizeOf(wanted.type) ? PoisonValue::get(wanted.type) : Constant::getNullValue(wanted.type);
     // Not folded: each constant on the way would be a copy of the whole.
-    forEachLeaf(wanted, layout, [&](Piece leaf, ArrayRef<unsigned> path) {
+    detail::forEachLeaf(wanted, layout, [&](Piece leaf, ArrayRef<unsigned> path) {
       whole = builder.Insert(llvm::InsertValueInst::Create(whole, getLeaf(leaf), path));
     });
     return whole;
@@ -79,10 +79,12 @@ private:
     llvm::SmallDenseSet<std::pair<uint64_t, Value *>, 8> values;
   };
 
-  uint64_t sizeOf(Type *type) const { return storeSize(type, layout); }
+  uint64_t sizeOf(Type *type) const { return detail::storeSize(type, layout); }
   IntegerType *integerOf(uint64_t bytes) const { return builder.getIntNTy(bytes * 8); }
   Type *vectorOf(uint64_t bytes, uint64_t lane) const { return FixedVectorType::get(integerOf(lane), bytes / lane); }
-  uint64_t grainOf(Type *type) const { return laneSize(type, layout) ? laneSize(type, layout) : sizeOf(type); }
+  uint64_t grainOf(Type *type) const {
+    return detail::laneSize(type, layout) ? detail::laneSize(type, layout) : sizeOf(type);
+  }
 
   /// Looks through insertvalue, latest first, so that what was just put together is not taken apart again.
   void putLeaves(uint64_t offset, Value *value, Progress &done) {
@@ -91,12 +93,12 @@ private:
         return;
       Piece field{offset, value->getType()};
       for (unsigned index : cast<llvm::InsertValueInst>(value)->indices()) {
-        Piece child = childOf(field.type, index, layout);
+        Piece child = detail::childOf(field.type, index, layout);
         field = {field.offset + child.offset, child.type};
       }
       putLeaves(field.offset, cast<Instruction>(value)->getOperand(1), done);
     }
-    forEachLeaf({offset, value->getType()}, layout, [&](Piece leaf, ArrayRef<unsigned> path) {
+    detail::forEachLeaf({offset, value->getType()}, layout, [&](Piece leaf, ArrayRef<unsigned> path) {
       if (done.leaves.insert(leaf.offset).second)
         putRange(leaf.offset, path.empty() ? value : builder.CreateExtractValue(value, path), 0, sizeOf(leaf.type));
     });
@@ -105,7 +107,7 @@ private:
   /// `value` in a type that fills its bytes, and whose lanes, if it has any, are whole bytes.
   Value *inWholeBytes(Value *value) {
     Type *type = value->getType();
-    if (laneSize(type, layout) || !type->isIntOrIntVectorTy())
+    if (detail::laneSize(type, layout) || !type->isIntOrIntVectorTy())
       return value;
     if (type->isVectorTy())
       value = builder.CreateBitCast(rewriter.freeze(value), builder.getIntNTy(type->getPrimitiveSizeInBits()));
@@ -142,7 +144,7 @@ private:
   /// The lanes of `entry` that hold the bytes from `begin` to `end`, and where the first of them lies.
   std::pair<Value *, uint64_t> lanesAt(Entry &entry, uint64_t begin, uint64_t end, bool isMerged) {
     Value *value = valueOf(entry, isMerged);
-    uint64_t lane = laneSize(value->getType(), layout);
+    uint64_t lane = detail::laneSize(value->getType(), layout);
     if (lane == 0)
       return {value, entry.origin};
     uint64_t first = (begin - entry.origin) / lane;
@@ -157,8 +159,8 @@ private:
   /// Whether `count` lanes of `entry` are a vector of a common length, or of one that the entry or `wanted` has.
   bool canTakeLanes(const Entry &entry, uint64_t count, Type *wanted) const {
     Type *whole = entry.value->getType();
-    return count == 1 || llvm::is_contained(commonLaneCounts, count) || count * grainOf(whole) == sizeOf(whole) ||
-           grainOf(whole) == grainOf(wanted);
+    return count == 1 || llvm::is_contained(detail::commonLaneCounts, count) ||
+           count * grainOf(whole) == sizeOf(whole) || grainOf(whole) == grainOf(wanted);
   }
 
   Value *getLeaf(Piece wanted) {
@@ -179,7 +181,7 @@ private:
         return reinterpret(bits, wanted.type);
     }
     uint64_t grain = grainOf(first.value->getType());
-    uint64_t lane = laneSize(wanted.type, layout);
+    uint64_t lane = detail::laneSize(wanted.type, layout);
     if (first.begin <= wanted.offset && end <= first.end && (wanted.offset - first.origin) % grain == 0 &&
         size % grain == 0 && canTakeLanes(first, size / grain, wanted.type)) {
       return reinterpret(lanesAt(first, wanted.offset, end, grain % grainOf(wanted.type) != 0).first, wanted.type);
@@ -190,7 +192,8 @@ private:
       grain = std::max(grain, grainOf(entry.value->getType()));
     if (lane && lane < grain && grain < size && size % grain == 0)
       return reinterpret(getLanes({wanted.offset, vectorOf(size, grain)}), wanted.type);
-    bool needsOddInteger = lane && !isCommonWidth(size) && llvm::is_contained(commonLaneCounts, size / lane);
+    bool needsOddInteger =
+        lane && !detail::isCommonWidth(size) && llvm::is_contained(detail::commonLaneCounts, size / lane);
     if (lane && (lane >= grain || size > widestInteger || needsOddInteger))
       return getLanes(wanted);
     if (size > widestInteger)
@@ -202,7 +205,7 @@ private:
   Value *getLanes(Piece wanted) {
     auto *type = cast<FixedVectorType>(wanted.type);
     SmallVector<Value *, 16> lanes;
-    for (uint64_t lane = 0, size = laneSize(type, layout); lane < type->getNumElements(); ++lane)
+    for (uint64_t lane = 0, size = detail::laneSize(type, layout); lane < type->getNumElements(); ++lane)
       lanes.push_back(getLeaf({wanted.offset + lane * size, type->getElementType()}));
     SmallVector<Constant *, 16> constants;
     for (Value *lane : lanes)
@@ -246,7 +249,7 @@ private:
     uint64_t grain = grainOf(entry.value->getType());
     uint64_t first = (range.begin - entry.origin) / grain;
     uint64_t count = llvm::divideCeil(range.end - entry.origin, grain) - first;
-    count = powerOfTwoBelow(std::min(count, std::max<uint64_t>(8 / grain, 1)));
+    count = detail::powerOfTwoBelow(std::min(count, std::max<uint64_t>(8 / grain, 1)));
     return {range.begin, std::min(range.end, entry.origin + (first + count) * grain)};
   }
 
@@ -274,7 +277,7 @@ private:
   Rewriter &rewriter;
   Builder &builder;
   const DataLayout &layout;
-  BitSlices slices;
+  detail::BitSlices slices;
   SmallVector<Entry, 8> entries;
   bool isSorted = true;
 };

@@ -12,9 +12,13 @@
 #include "irrewrite/memory/filling.h"
 #include "irrewrite/memory/offsets.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 inline constexpr const char *mergesObjects = "its address merges with another object's";
+
+} // namespace irrewrite::detail
+
+namespace irrewrite {
 
 /// The web of all addresses of an alloca, with a blocker if a `Storage` could not stand in for one of their uses.
 class StorageShape : public AddressShape {
@@ -24,7 +28,7 @@ public:
   Objection source(const Use &entering) const override {
     if (owns(*entering) || isa<llvm::UndefValue>(entering))
       return std::nullopt;
-    return mergesObjects;
+    return detail::mergesObjects;
   }
 
   Objection sink(const Use &leaving) const override {
@@ -40,12 +44,12 @@ inline std::optional<Refusal> checkOneObject(const Web &web, const DataLayout &l
   for (const WebNode &member : web.members) {
     for (Use &use : member.uses())
       if (use != &object && isa<AllocaInst>(use))
-        return Refusal{member.instruction, mergesObjects, use.get()};
+        return Refusal{member.instruction, detail::mergesObjects, use.get()};
     if (isa<PHINode>(member.instruction) && !object.getParent()->isEntryBlock())
-      return Refusal{member.instruction,
-                     std::string(mergesObjects) + ": an alloca outside the entry block makes a new one each time"};
+      return Refusal{member.instruction, std::string(detail::mergesObjects) +
+                                             ": an alloca outside the entry block makes a new one each time"};
   }
-  uint64_t size = allocaSize(object, layout);
+  uint64_t size = detail::allocaSize(object, layout);
   AddressFacts facts(web, layout);
   for (const WebNode &sink : web.sinks)
     for (Use &address : sink.uses()) {
@@ -124,7 +128,7 @@ protected:
       write(span, bytes);
     } else if (span.use.isBlock()) {
       lowerBlock(span.use.block(), span, spans.back(), rewriter);
-    } else if (compat::startsWholeLifetime(user)) {
+    } else if (detail::compat::startsWholeLifetime(user)) {
       forgetContents();
     }
     return SinkOutcome::erase();
@@ -134,10 +138,10 @@ private:
   /// Either side may lie outside the web, and then `first` and `last` are both the other side. All bytes are read
   /// before any is written, so sides that overlap are right too.
   void lowerBlock(llvm::MemIntrinsic &block, const Span &first, const Span &last, Rewriter &rewriter) {
-    Cover cover = evenCover(first.size, unit, facts.layout);
+    Cover cover = detail::evenCover(first.size, unit, facts.layout);
     Pieces bytes(rewriter);
     if (isa<llvm::MemSetInst>(block)) {
-      Filling filling(block, rewriter);
+      detail::Filling filling(block, rewriter);
       for (Piece piece : cover)
         bytes.put(piece.offset, filling.as(piece.type));
     } else if (last.use.kind == MemoryUse::Kind::BlockRead) {

@@ -22,7 +22,8 @@ inline CoercionChain coercionChain(Value &value, const Type *until = nullptr) {
   CoercionChain chain{&value, bitsOf(value), {}};
   while (auto *link = dyn_cast<llvm::CastInst>(chain.origin)) {
     bool resizes = isa<llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst>(link) && link->getType()->isIntegerTy();
-    if (link->getType() == until || closesCycle(chain.casts, *link) || !(resizes || isa<llvm::BitCastInst>(link)))
+    if (link->getType() == until || detail::closesCycle(chain.casts, *link) ||
+        !(resizes || isa<llvm::BitCastInst>(link)))
       break;
     chain.casts.push_back(link);
     chain.origin = link->getOperand(0);

@@ -44,7 +44,7 @@ struct LinearOffset {
   }
 
   /// The offset is `constant` plus a multiple of this. Only a stride's power-of-two factor survives wrapping.
-  uint64_t modulus() const { return mayWrap ? powerOfTwoFactor(commonStride()) : commonStride(); }
+  uint64_t modulus() const { return mayWrap ? detail::powerOfTwoFactor(commonStride()) : commonStride(); }
 
   /// Adds what `gep` adds. Fails, with this offset unchanged, for vectors of addresses and scalable types.
   bool addGep(const llvm::GEPOperator &gep, const DataLayout &layout) {
@@ -58,7 +58,7 @@ struct LinearOffset {
       }
       if (number && number->isZero())
         continue;
-      uint64_t stride = compat::elementStride(step, layout).getFixedValue();
+      uint64_t stride = detail::compat::elementStride(step, layout).getFixedValue();
       if (number)
         add(number->getValue().sextOrTrunc(64).getZExtValue() * stride);
       else if (stride)
@@ -69,9 +69,19 @@ struct LinearOffset {
   }
 
   static bool isLinear(const llvm::GEPOperator &gep) {
-    return gep.getType()->isPointerTy() && !compat::isScalable(*gep.getSourceElementType());
+    return gep.getType()->isPointerTy() && !detail::compat::isScalable(*gep.getSourceElementType());
   }
 };
+
+struct GepChain {
+  Value *base = nullptr;
+  LinearOffset offset;
+  SmallVector<llvm::User *, 4> links; ///< From the address back towards `base`.
+};
+
+} // namespace irrewrite
+
+namespace irrewrite::detail {
 
 /// The width of offsets from `pointer`. No object is larger than 64 bits can span.
 inline unsigned offsetBits(const Value &pointer, const DataLayout &layout) {
@@ -84,30 +94,28 @@ inline bool isPointerCast(const Value &value) {
          cast<llvm::User>(value).getOperand(0)->getType()->isPointerTy();
 }
 
-struct GepChain {
-  Value *base = nullptr;
-  LinearOffset offset;
-  SmallVector<llvm::User *, 4> links; ///< From the address back towards `base`.
-};
-
 /// For code that looks at the chain of every address, and so has to stop somewhere to stay linear.
 inline bool isWithinReach(const llvm::User & /*link*/, const GepChain &soFar) { return soFar.links.size() < 16; }
+
+} // namespace irrewrite::detail
+
+namespace irrewrite {
 
 /// Follows `address` back through GEPs and pointer casts, instructions and constants alike, for as long as
 /// `follows` allows. To resolve every address of a long chain, use an address web: this is linear in each call.
 inline GepChain gepChain(Value &address, const DataLayout &layout,
                          function_ref<bool(const llvm::User &, const GepChain &)> follows = nullptr) {
   GepChain chain{&address, {}, {}};
-  chain.offset.bits = offsetBits(address, layout);
-  while (isa<llvm::GEPOperator>(chain.base) || isPointerCast(*chain.base)) {
+  chain.offset.bits = detail::offsetBits(address, layout);
+  while (isa<llvm::GEPOperator>(chain.base) || detail::isPointerCast(*chain.base)) {
     auto &link = cast<llvm::User>(*chain.base);
-    if (closesCycle(chain.links, link) || (follows && !follows(link, chain)))
+    if (detail::closesCycle(chain.links, link) || (follows && !follows(link, chain)))
       break;
     if (const auto *gep = dyn_cast<llvm::GEPOperator>(&link); gep && !chain.offset.addGep(*gep, layout))
       break;
     chain.links.push_back(&link);
     chain.base = link.getOperand(0);
-    chain.offset.bits = std::min(chain.offset.bits, offsetBits(*chain.base, layout));
+    chain.offset.bits = std::min(chain.offset.bits, detail::offsetBits(*chain.base, layout));
     chain.offset.add(0);
   }
   return chain;

@@ -17,18 +17,24 @@
 
 #include <functional>
 
+namespace irrewrite::detail {
+
+class NodeMatcher;
+struct NodeData;
+
+} // namespace irrewrite::detail
+
 namespace irrewrite {
 
 class Bindings;
-struct NodeData;
 struct Mismatch;
 
 class Node {
 public:
-  explicit Node(NodeData data);
+  explicit Node(detail::NodeData data);
 
-  const NodeData &operator*() const { return *data; }
-  const NodeData *operator->() const { return data.get(); }
+  const detail::NodeData &operator*() const { return *data; }
+  const detail::NodeData *operator->() const { return data.get(); }
 
   /// A new node that also requires `holds`. `expectation` completes "expected ..." in explanations.
   Node where(std::string expectation, std::function<bool(Value &)> holds) const;
@@ -40,8 +46,38 @@ public:
                                 Mismatch *furthest = nullptr) const;
 
 private:
-  std::shared_ptr<const NodeData> data;
+  std::shared_ptr<const detail::NodeData> data;
 };
+
+/// The value that each node of a pattern matched.
+class Bindings {
+public:
+  using Entry = std::pair<const detail::NodeData *, Value *>;
+
+  /// Null if `node` is not part of the pattern.
+  Value *operator[](const Node &node) const {
+    for (const Entry &entry : entries)
+      if (entry.first == &*node)
+        return entry.second;
+    return nullptr;
+  }
+
+private:
+  friend class detail::NodeMatcher;
+  SmallVector<Entry, 8> entries;
+};
+
+/// The node that a value did not satisfy.
+struct Mismatch {
+  const detail::NodeData *node = nullptr;
+  const Value *value = nullptr;
+  std::string expectation;
+  size_t matchedNodes = 0;
+};
+
+} // namespace irrewrite
+
+namespace irrewrite::detail {
 
 /// What a node requires; a leaf has no opcode. It is open to inspection, so that dispatch and explanations are derived
 /// from patterns.
@@ -59,32 +95,6 @@ struct NodeData : Operation {
   std::vector<Test> tests;
   /// If set, offers values for `operands` in place of the instruction's own, until `accept` takes some.
   std::function<bool(Value &, function_ref<bool(ArrayRef<Value *>)> accept)> view;
-};
-
-/// The value that each node of a pattern matched.
-class Bindings {
-public:
-  using Entry = std::pair<const NodeData *, Value *>;
-
-  /// Null if `node` is not part of the pattern.
-  Value *operator[](const Node &node) const {
-    for (const Entry &entry : entries)
-      if (entry.first == &*node)
-        return entry.second;
-    return nullptr;
-  }
-
-private:
-  friend class NodeMatcher;
-  SmallVector<Entry, 8> entries;
-};
-
-/// The node that a value did not satisfy.
-struct Mismatch {
-  const NodeData *node = nullptr;
-  const Value *value = nullptr;
-  std::string expectation;
-  size_t matchedNodes = 0;
 };
 
 /// Depth-first search over a stack of goals. Undoing a choice is popping what it pushed.
@@ -188,36 +198,42 @@ private:
   SmallVector<Goal, 8> goals;
 };
 
-inline Node::Node(NodeData data) : data(std::make_shared<const NodeData>(std::move(data))) {}
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
+inline Node::Node(detail::NodeData data) : data(std::make_shared<const detail::NodeData>(std::move(data))) {}
 
 inline Node Node::where(std::string expectation, std::function<bool(Value &)> holds) const {
-  NodeData copy = *data;
+  detail::NodeData copy = *data;
   copy.tests.push_back({std::move(expectation), std::move(holds)});
   return Node(std::move(copy));
 }
 
 inline Node Node::named(std::string name) const {
-  NodeData copy = *data;
+  detail::NodeData copy = *data;
   copy.name = std::move(name);
   return Node(std::move(copy));
 }
 
 inline std::optional<Bindings> Node::match(Value &root, function_ref<bool(const Bindings &)> accept,
                                            Mismatch *furthest) const {
-  return NodeMatcher(accept, furthest).match(*this, root);
+  return detail::NodeMatcher(accept, furthest).match(*this, root);
 }
 
-namespace node {
+} // namespace irrewrite
+
+namespace irrewrite::node {
 
 inline Node any(std::string name) {
-  NodeData data;
+  detail::NodeData data;
   data.name = std::move(name);
   return Node(std::move(data));
 }
 
 /// An integer constant or a fully defined splat; `integerConstant` reads it.
 inline Node constant(std::string name) {
-  NodeData data;
+  detail::NodeData data;
   data.name = std::move(name);
   data.isInteger = true;
   return Node(std::move(data));
@@ -225,7 +241,7 @@ inline Node constant(std::string name) {
 
 /// The signed `number`, in any type that it fits.
 inline Node literal(const APInt &number) {
-  NodeData data;
+  detail::NodeData data;
   data.name = llvm::toString(number, 10, /*Signed=*/true);
   data.isInteger = true;
   data.literal = number;
@@ -244,7 +260,7 @@ template <class Matcher> Node leaf(std::string name, Matcher matcher) {
 
 /// The instruction must have all of `flags`.
 inline Node op(unsigned opcode, std::vector<Node> operands, unsigned flags = 0) {
-  NodeData data;
+  detail::NodeData data;
   data.name = Instruction::getOpcodeName(opcode);
   data.opcode = opcode;
   data.flags = flags;
@@ -254,20 +270,20 @@ inline Node op(unsigned opcode, std::vector<Node> operands, unsigned flags = 0) 
 
 /// Also matches the mirrored comparison: `a < b` is `b > a`.
 inline Node compare(llvm::CmpInst::Predicate predicate, Node left, Node right) {
-  NodeData data = *op(llvm::CmpInst::isIntPredicate(predicate) ? Instruction::ICmp : Instruction::FCmp,
-                      {std::move(left), std::move(right)});
+  detail::NodeData data = *op(llvm::CmpInst::isIntPredicate(predicate) ? Instruction::ICmp : Instruction::FCmp,
+                              {std::move(left), std::move(right)});
   data.predicate = predicate;
   return Node(std::move(data));
 }
 
 inline Node call(std::string callee, std::vector<Node> arguments) {
-  NodeData data = *op(Instruction::Call, std::move(arguments));
+  detail::NodeData data = *op(Instruction::Call, std::move(arguments));
   data.callee = std::move(callee);
   return Node(std::move(data));
 }
 
 inline Node intrinsic(llvm::Intrinsic::ID id, std::vector<Node> arguments) {
-  NodeData data = *op(Instruction::Call, std::move(arguments));
+  detail::NodeData data = *op(Instruction::Call, std::move(arguments));
   data.intrinsic = id;
   return Node(std::move(data));
 }
@@ -275,7 +291,7 @@ inline Node intrinsic(llvm::Intrinsic::ID id, std::vector<Node> arguments) {
 /// One or more GEPs in any spelling, as `{base, offset}` or `{base, index, stride, offset}` in bytes. The longest chain
 /// is tried first.
 inline Node address(std::vector<Node> operands, bool isInBounds = false) {
-  NodeData data = *op(Instruction::GetElementPtr, std::move(operands));
+  detail::NodeData data = *op(Instruction::GetElementPtr, std::move(operands));
   data.view = [terms = data.operands.size() / 4, isInBounds](Value &value,
                                                              function_ref<bool(ArrayRef<Value *>)> accept) {
     const auto *last = dyn_cast<Instruction>(&value);
@@ -287,7 +303,7 @@ inline Node address(std::vector<Node> operands, bool isInBounds = false) {
       return false;
     for (size_t most = SIZE_MAX; most > 0; --most) {
       GepChain chain = gepChain(value, layout, [&](const llvm::User &link, const GepChain &so) {
-        return so.links.size() < most && isWithinReach(link, so) && isa<llvm::GEPOperator>(link);
+        return so.links.size() < most && detail::isWithinReach(link, so) && isa<llvm::GEPOperator>(link);
       });
       if (chain.links.empty())
         return false;
@@ -306,5 +322,4 @@ inline Node address(std::vector<Node> operands, bool isInBounds = false) {
   return Node(std::move(data));
 }
 
-} // namespace node
-} // namespace irrewrite
+} // namespace irrewrite::node

@@ -5,7 +5,7 @@
 #include "irrewrite/pattern/node.h"
 #include "irrewrite/pattern/trigger.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// One trigger for each way that the commutative operands of a pattern can lie.
 class TriggerList {
@@ -88,4 +88,4 @@ private:
   unsigned choices = 0;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

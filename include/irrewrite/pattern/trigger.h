@@ -5,7 +5,7 @@
 
 #include <llvm/Support/DJB.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// A question about the root or one of the operands below it.
 struct Probe {
@@ -50,10 +50,14 @@ struct Probe {
   }
 };
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 /// The instructions that the walk brings to a rule: those of an opcode that give these answers.
 struct Trigger {
   unsigned opcode;
-  SmallVector<std::pair<Probe, uint64_t>, 6> answers = {};
+  SmallVector<std::pair<detail::Probe, uint64_t>, 6> answers = {};
 };
 
 } // namespace irrewrite

@@ -7,10 +7,13 @@
 #pragma once
 
 #include "irrewrite/ir/instructions.h"
-#include "irrewrite/ir/places.h"
 #include "irrewrite/support/result.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
+
+namespace irrewrite::detail {
+class WebFinder;
+} // namespace irrewrite::detail
 
 namespace irrewrite {
 
@@ -95,13 +98,13 @@ public:
 
   /// False once another rewrite has erased the seed, a member or a sink, or has given the web another use.
   bool isCurrent() const {
-    auto erased = [](const WebNode &node) { return isErased(*node.instruction); };
-    return !(isa<Instruction>(seed) && isErased(*cast<Instruction>(seed))) && llvm::none_of(members, erased) &&
+    auto erased = [](const WebNode &node) { return detail::isErased(*node.instruction); };
+    return !(isa<Instruction>(seed) && detail::isErased(*cast<Instruction>(seed))) && llvm::none_of(members, erased) &&
            llvm::none_of(sinks, erased) && (!storage || countUses() == uses);
   }
 
 private:
-  friend class WebFinder;
+  friend class detail::WebFinder;
   static constexpr unsigned none = ~0U;
   /// So few are searched faster than they are hashed.
   static constexpr size_t fewMembers = 16;

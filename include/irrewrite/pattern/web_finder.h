@@ -1,9 +1,10 @@
 // Finds the webs of a shape.
 #pragma once
 
+#include "irrewrite/ir/places.h"
 #include "irrewrite/pattern/web.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// Finds all webs of a function at once: it floods in any order, then takes program order from one walk.
 class WebFinder {
@@ -195,9 +196,13 @@ private:
   std::vector<Web> webs;
 };
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 /// The webs of `seeds`, which are members or owned sources.
 inline std::vector<Web> findWebs(Function &function, ArrayRef<Value *> seeds, const WebShape &shape) {
-  WebFinder finder(function, shape, seeds.size());
+  detail::WebFinder finder(function, shape, seeds.size());
   for (Value *seed : seeds)
     finder.add(*seed);
   return finder.finish();

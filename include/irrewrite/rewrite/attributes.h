@@ -5,7 +5,7 @@
 #include "irrewrite/ir/call_graph.h"
 #include "irrewrite/ir/effects.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// A run has one of these. It remembers what it has repaired, so it passes each function once for each effect.
 class AttributeRepair {
@@ -49,4 +49,4 @@ private:
   unsigned repairedInIndirectCalls = 0;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

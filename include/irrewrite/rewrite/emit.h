@@ -4,7 +4,7 @@
 #include "irrewrite/ir/operation.h"
 #include "irrewrite/rewrite/rewriter.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 inline llvm::FunctionType *signatureOf(const Operation &call, ArrayRef<Type *> operands, Type *result) {
   return llvm::FunctionType::get(result, operands.take_front(call.fixedArguments.value_or(operands.size())),
@@ -114,4 +114,4 @@ inline Value *emit(const Operation &operation, ArrayRef<Value *> operands, Type 
   return value;
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -10,7 +10,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 inline Objection checkInlinable(const CallNode &callee) {
   if (callee.isRecursive)
@@ -97,4 +97,4 @@ inline void inlineCalls(std::vector<CallBase *> calls, Rewriter &rewriter,
   }
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -13,7 +13,7 @@
 
 #include <functional>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 class Journal {
 public:
@@ -255,4 +255,4 @@ private:
   llvm::SmallSetVector<Function *, 4> calledIntrinsics;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

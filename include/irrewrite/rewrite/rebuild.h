@@ -67,12 +67,16 @@ class Representation : public BasicRepresentation<Value *> {
 public:
   /// By default the same operation in the new type, without its flags.
   Value *step(Instruction &member, ArrayRef<Value *> operands, Rewriter &rewriter) override {
-    return emit({member.getOpcode()}, operands, operands[0]->getType(), rewriter);
+    return detail::emit({member.getOpcode()}, operands, operands[0]->getType(), rewriter);
   }
 
   Value *toMerge(Value *const &carried, Instruction &, Rewriter &) final { return carried; }
   Value *fromMerge(Value *merged, Instruction &) final { return merged; }
 };
+
+} // namespace irrewrite
+
+namespace irrewrite::detail {
 
 template <class Carried> class WebRebuilder {
 public:
@@ -273,10 +277,14 @@ private:
   SmallVector<std::pair<Instruction *, Value *>, 8> replaced;
 };
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 /// Rebuilds `web`, which must have no blocker, and erases its old members.
 template <class Carried>
 void rebuild(const Web &web, BasicRepresentation<Carried> &representation, Rewriter &rewriter) {
-  WebRebuilder<Carried>(web, representation, rewriter).run();
+  detail::WebRebuilder<Carried>(web, representation, rewriter).run();
   journalOf(rewriter).mayJoinCasts = true;
 }
 

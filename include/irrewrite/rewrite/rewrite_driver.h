@@ -4,7 +4,7 @@
 #include "irrewrite/rewrite/rewriter.h"
 #include "irrewrite/rewrite/spirv_casts.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 class RewriteDriver {
 public:
@@ -43,4 +43,4 @@ private:
   Rewriter rewriter;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -14,7 +14,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// The location of code that stands for no source line. It is null without debug information.
 inline llvm::DebugLoc onNoLine(const Function &function) {
@@ -22,10 +22,14 @@ inline llvm::DebugLoc onNoLine(const Function &function) {
   return scope ? llvm::DILocation::get(function.getContext(), 0, 0, scope) : nullptr;
 }
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 class Rewriter {
 public:
   /// Only the engine makes one, and hands it to a rule's `apply`.
-  explicit Rewriter(Journal &journal)
+  explicit Rewriter(detail::Journal &journal)
       : journal(journal), irBuilder(journal.module.getContext(), llvm::TargetFolder(journal.module.getDataLayout()),
                                     llvm::IRBuilderCallbackInserter(
                                         [&journal](Instruction *made) { journal.current.created.push_back(made); })) {}
@@ -48,9 +52,9 @@ public:
     auto *phi = dyn_cast<PHINode>(use.getUser());
     if (!phi)
       return before(userOf(use));
-    if (Instruction *end = blockOf(use)->getTerminator(); end == use.get())
+    if (Instruction *end = detail::blockOf(use)->getTerminator(); end == use.get())
       splitEdges(*end, *phi->getParent());
-    return before(*blockOf(use)->getTerminator());
+    return before(*detail::blockOf(use)->getTerminator());
   }
 
   /// The first place that can read an argument or a result other than a callbr's.
@@ -85,11 +89,11 @@ public:
   /// Ahead of all of `function`'s code, on no source line.
   Builder &atEntry(Function &function) {
     BasicBlock &entry = function.getEntryBlock();
-    atStart(entry, onNoLine(function));
+    atStart(entry, detail::onNoLine(function));
     // No convergent call may come before this token.
-    if (Instruction *token = entryToken(function)) {
+    if (Instruction *token = detail::entryToken(function)) {
       if (token != &entry.front())
-        compat::moveBefore(*token, entry.front());
+        detail::compat::moveBefore(*token, entry.front());
       moveTo(entry, std::next(token->getIterator()), irBuilder.getCurrentDebugLocation());
     }
     return irBuilder;
@@ -246,7 +250,7 @@ public:
   void setContents(GlobalVariable &global, Constant *contents) {
     noteGlobalChange();
     global.setAlignment(global.getPointerAlignment(layout()));
-    compat::replaceInitializer(global, contents);
+    detail::compat::replaceInitializer(global, contents);
   }
 
   /// Deletes globals that only each other, `llvm.used` and what was erased refer to. For module rules.
@@ -282,7 +286,7 @@ public:
 
 private:
   /// For the parts of the engine that have to do more than a rule may.
-  friend Journal &journalOf(Rewriter &rewriter) { return rewriter.journal; }
+  friend detail::Journal &journalOf(Rewriter &rewriter) { return rewriter.journal; }
 
   Builder &moveTo(BasicBlock &block, BasicBlock::iterator position, const llvm::DebugLoc &location) {
     journal.note(*block.getParent());
@@ -306,16 +310,16 @@ private:
       for (Instruction &later : llvm::make_early_inc_range(*next.getParent()))
         if (auto *variable = dyn_cast<AllocaInst>(&later);
             variable && isa<Constant>(variable->getArraySize()) && !variable->isUsedWithInAlloca())
-          compat::moveBefore(later, head->back());
+          detail::compat::moveBefore(later, head->back());
     // These belong in the entry block, or in a loop's header.
-    for (StringRef name : {convergenceEntry, convergenceLoop, "llvm.localescape"})
-      if (Instruction *pinned = findCall(name, *next.getParent()))
-        compat::moveBefore(*pinned, head->back());
+    for (StringRef name : {detail::convergenceEntry, detail::convergenceLoop, "llvm.localescape"})
+      if (Instruction *pinned = detail::findCall(name, *next.getParent()))
+        detail::compat::moveBefore(*pinned, head->back());
     head->back().eraseFromParent();
     return *head;
   }
 
-  Journal &journal;
+  detail::Journal &journal;
   Builder irBuilder;
 };
 

@@ -4,7 +4,7 @@
 
 #include "irrewrite/rewrite/rewriter.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// The zero extensions of that form which `made` is, or is the operand of.
 inline SmallVector<Instruction *, 2> misloweredExtensions(Instruction &made) {
@@ -31,4 +31,4 @@ inline void separateCasts(const std::vector<Instruction *> &created, Rewriter &r
                             rewriter.before(*extension).CreateFreeze(extension->getOperand(0)));
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -72,7 +72,7 @@ private:
       return symbol->getType();
     if (Objection objection = address ? address->checkAddress(function) : std::nullopt)
       return Failure{*objection};
-    Result<Type *> stated = parseTypeText(type, module);
+    Result<Type *> stated = detail::parseTypeText(type, module);
     if (stated && (kind == Kind::Global ? !(*stated)->isPointerTy() : !(*stated)->isIntOrPtrTy()))
       return Failure{"its type, " + type + ", is not a pointer" + (kind == Kind::Global ? "" : " or an integer")};
     if (!stated || !symbol)
@@ -80,10 +80,10 @@ private:
     Function *callee = module.getFunction(name);
     if (!callee || callee->getFunctionType() != llvm::FunctionType::get(*stated, false))
       return Failure{"@" + name + " is not a function of the type " + type + " ()"};
-    if (mayLeadTo(*callee, function))
+    if (detail::mayLeadTo(*callee, function))
       return Failure{"@" + name + " is this function or calls it, so a call of it here would never end"};
-    if (callee->isConvergent() && !entryToken(function) &&
-        (usesConvergenceTokens(function) || wouldLackToken(function)))
+    if (callee->isConvergent() && !detail::entryToken(function) &&
+        (detail::usesConvergenceTokens(function) || detail::wouldLackToken(function)))
       return Failure{"@" + name + " is convergent, and there are convergence tokens but none for the function's entry"};
     return stated;
   }
@@ -102,8 +102,8 @@ private:
     case Kind::Call: {
       Function *callee = &rewriter.declareFunction(name, llvm::FunctionType::get(result, /*isVarArg=*/false));
       SmallVector<llvm::OperandBundleDef, 1> bundles;
-      if (Value *token = callee->isConvergent() ? entryToken(function) : nullptr)
-        bundles.emplace_back(convergenceBundle, token);
+      if (Value *token = callee->isConvergent() ? detail::entryToken(function) : nullptr)
+        bundles.emplace_back(detail::convergenceBundle, token);
       llvm::CallInst *made = builder.CreateCall(callee, {}, bundles);
       made->setCallingConv(callee->getCallingConv());
       return made;

@@ -24,6 +24,10 @@ struct CoerceWebOptions {
   When when = When::Profitable;
 };
 
+} // namespace irrewrite
+
+namespace irrewrite::detail::coerce_web {
+
 class CoerceWeb final : public WebRule<> {
 public:
   explicit CoerceWeb(CoerceWebOptions options = {}) : options(std::move(options)) {}
@@ -195,5 +199,11 @@ private:
 
   CoerceWebOptions options;
 };
+
+} // namespace irrewrite::detail::coerce_web
+
+namespace irrewrite {
+
+using detail::coerce_web::CoerceWeb;
 
 } // namespace irrewrite

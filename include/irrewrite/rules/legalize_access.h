@@ -27,6 +27,10 @@ struct LegalizeAccessOptions {
   bool alignMerges = false; ///< Fields, or a memset's bytes, share only an access that is as aligned as it is wide.
 };
 
+} // namespace irrewrite
+
+namespace irrewrite::detail::legalize_access {
+
 struct LegalizePlan {
   Instruction *access;
   const Cover *cover = nullptr;
@@ -183,5 +187,11 @@ private:
 
   LegalizeAccessOptions options;
 };
+
+} // namespace irrewrite::detail::legalize_access
+
+namespace irrewrite {
+
+using detail::legalize_access::LegalizeAccess;
 
 } // namespace irrewrite

@@ -13,8 +13,8 @@ namespace irrewrite {
 /// The two modes differ in scope: a vector is one function's business, and scratch frames are the module's.
 inline std::shared_ptr<const Rule> makePrivateArrayRule(const PrivateArrayOptions &options) {
   if (options.mode == PrivateArrayOptions::Mode::Vector)
-    return std::make_shared<const VectorArrays>(options);
-  return std::make_shared<const TransposedArrays>(options);
+    return std::make_shared<const detail::private_array::VectorArrays>(options);
+  return std::make_shared<const detail::private_array::TransposedArrays>(options);
 }
 
 } // namespace irrewrite

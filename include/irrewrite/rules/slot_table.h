@@ -14,7 +14,7 @@
 #include "irrewrite/rules/slot_table/table_addresses.h"
 #include "irrewrite/strategy/rule.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::slot_table {
 
 struct SlotPlan {
   std::unique_ptr<SlotSurvey> survey;
@@ -135,5 +135,11 @@ private:
 
   SlotTableOptions options;
 };
+
+} // namespace irrewrite::detail::slot_table
+
+namespace irrewrite {
+
+using detail::slot_table::SlotTable;
 
 } // namespace irrewrite

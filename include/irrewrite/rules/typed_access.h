@@ -14,7 +14,7 @@
 
 #include <variant>
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 using TypedPlan = std::variant<Preparation, AddressRewrite, Retyping>;
 
@@ -128,5 +128,11 @@ private:
 
   TypedAccessOptions options;
 };
+
+} // namespace irrewrite::detail::typed_access
+
+namespace irrewrite {
+
+using detail::typed_access::TypedAccess;
 
 } // namespace irrewrite

@@ -10,9 +10,13 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/Support/KnownBits.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 class Session;
+
+} // namespace irrewrite::detail
+
+namespace irrewrite {
 
 class Context {
 public:
@@ -72,7 +76,7 @@ public:
 
   /// The same for the one web of `function`, with the first of `refusals` that lies there.
   void show(const Web &web, ArrayRef<Refusal> refusals, const Function &function) const {
-    auto isHere = [&](const Refusal &refusal) { return refusal.at && functionOf(*refusal.at) == &function; };
+    auto isHere = [&](const Refusal &refusal) { return refusal.at && detail::functionOf(*refusal.at) == &function; };
     if (settings.observers.empty())
       return;
     const Refusal *first = llvm::find_if(refusals, isHere);
@@ -83,7 +87,7 @@ public:
   StringRef ruleName() const { return currentRule; }
 
 private:
-  friend class Session;
+  friend class detail::Session;
 
   void forgetDominators() { treeOf = nullptr; }
 

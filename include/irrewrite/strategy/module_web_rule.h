@@ -6,17 +6,21 @@
 #include "irrewrite/strategy/detail/type_dispatch.h"
 #include "irrewrite/strategy/web_rule.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 template <class Details> struct PlannedWeb {
   Web web;
   Details details;
 };
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 template <class Details = std::monostate, class Shape = WebShape>
-class ModuleWebRule : public ModuleRule<PlannedWeb<Details>>, public WebRuleMethods<Details, Shape> {
+class ModuleWebRule : public ModuleRule<detail::PlannedWeb<Details>>, public detail::WebRuleMethods<Details, Shape> {
 public:
-  using Planned = PlannedWeb<Details>;
+  using Planned = detail::PlannedWeb<Details>;
 
   /// Sees all plans of one turn, in program order, before the first is carried out. It may change their details.
   virtual void reconcile(ArrayRef<Planned *> /*plans*/, Context & /*context*/) const {}
@@ -24,10 +28,10 @@ public:
   bool isSeed(const Value &value, Context & /*context*/) const override { return this->isMember(value); }
 
   Matches<Planned> match(Module & /*module*/, ArrayRef<Function *> functions, Context &context) const final {
-    Dispatch byOpcode;
+    detail::Dispatch byOpcode;
     for (const Trigger &trigger : this->triggers())
       byOpcode.add(0, trigger);
-    TypeDispatch byType(context);
+    detail::TypeDispatch byType(context);
     byType.add(0, *this);
 
     Matches<Planned> matches;
@@ -51,14 +55,14 @@ public:
   }
 
 private:
-  std::vector<Value *> seedsIn(Function &function, const Dispatch &byOpcode, TypeDispatch &byType,
+  std::vector<Value *> seedsIn(Function &function, const detail::Dispatch &byOpcode, detail::TypeDispatch &byType,
                                Context &context) const {
     std::vector<Value *> seeds;
     for (Argument &argument : function.args())
       if (!byType.rulesFor(argument.getType()).empty() && isSeed(argument, context))
         seeds.push_back(&argument);
     SmallVector<unsigned, 2> offers;
-    forEachInstruction(function, [&](Instruction &instruction) {
+    detail::forEachInstruction(function, [&](Instruction &instruction) {
       offers.clear();
       byOpcode.collect(instruction, offers);
       if ((!offers.empty() || !byType.rulesFor(instruction.getType()).empty()) && isSeed(instruction, context))

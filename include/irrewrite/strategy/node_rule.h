@@ -20,7 +20,7 @@ public:
   }
 
   std::vector<Trigger> triggers() const final {
-    return pattern->opcode ? TriggerList::of(*pattern) : InstructionRule<Plan>::triggers();
+    return pattern->opcode ? detail::TriggerList::of(*pattern) : InstructionRule<Plan>::triggers();
   }
 
   Match<Plan> match(Instruction &root, Context &context) const final {
@@ -44,7 +44,7 @@ public:
       return Refusal{&root, whyNot.empty() ? "the pattern matches, but the rule declines" : whyNot.str(), nullptr,
                      /*isNearMiss=*/true};
     // A call of another function is not near.
-    if (furthest.node && (furthest.matchedNodes || furthest.expectation != anotherCallee))
+    if (furthest.node && (furthest.matchedNodes || furthest.expectation != detail::anotherCallee))
       return Refusal{&root, "at " + furthest.node->name + ", expected " + furthest.expectation, furthest.value,
                      /*isNearMiss=*/true};
     return result;

@@ -6,7 +6,9 @@
 #include <functional>
 
 namespace llvm {
+
 class TargetTransformInfo;
+
 } // namespace llvm
 
 namespace irrewrite {

@@ -34,7 +34,7 @@ struct LastRewrite {
 
   std::string message() const {
     return "stopped after " + std::to_string(number) + " rewrites" +
-           (rule.empty() ? "" : "; the last was rule " + inQuotes(rule)) +
+           (rule.empty() ? "" : "; the last was rule " + detail::inQuotes(rule)) +
            (function.empty() ? "" : " in @" + function) + (instruction.empty() ? "" : ":\n  " + instruction);
   }
 };
@@ -67,7 +67,7 @@ struct RefusalText {
   bool isNearMiss = false;
 
   std::string message() const {
-    return (location.empty() ? "" : location + ": ") + "rule " + inQuotes(rule) +
+    return (location.empty() ? "" : location + ": ") + "rule " + detail::inQuotes(rule) +
            (isNearMiss ? " does not match" : " refused") + (function.empty() ? "" : " in @" + function) + ": " +
            reason + (instruction.empty() ? "" : "\n  " + instruction) +
            (culprit.empty() ? "" : "\n  because of: " + culprit);
@@ -76,7 +76,7 @@ struct RefusalText {
 
 /// Prints the refusals and then the near misses, or just the errors. Call it before `module` changes again.
 inline std::vector<RefusalText> describeRefusals(const Report &report, const Module &module, bool errorsOnly = false) {
-  ValuePrinter printer(module);
+  detail::ValuePrinter printer(module);
   std::vector<RefusalText> texts;
   for (const RefusalRecord &refusal : llvm::concat<const RefusalRecord>(report.refusals, report.nearMisses)) {
     if (errorsOnly && !refusal.isError)
@@ -90,7 +90,7 @@ inline std::vector<RefusalText> describeRefusals(const Report &report, const Mod
       text.function = function->hasName() ? function->getName().str() : printer.operand(*function).substr(1);
     if (const Value *at = refusal.at) {
       text.instruction = printer.line(*at);
-      text.location = sourceLocation(*at);
+      text.location = detail::sourceLocation(*at);
     }
     if (const Value *culprit = refusal.culprit; culprit && culprit != refusal.at)
       text.culprit = printer.line(*culprit);

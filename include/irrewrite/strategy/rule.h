@@ -28,6 +28,10 @@ template <class Plan> struct Match {
 
 template <class Plan> using Matches = std::vector<Match<Plan>>;
 
+} // namespace irrewrite
+
+namespace irrewrite::detail {
+
 /// One turn of one rule: what it may look at, and where its results go.
 class Turn {
 public:
@@ -72,7 +76,11 @@ protected:
   }
 };
 
-template <class Plan> class InstructionRule : public PlanningRule<Plan> {
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
+template <class Plan> class InstructionRule : public detail::PlanningRule<Plan> {
 public:
   virtual Match<Plan> match(Instruction &root, Context &context) const = 0;
 
@@ -84,29 +92,29 @@ public:
     return all;
   }
 
-  Scope scope() const final { return Scope::Instruction; }
-  void take(Turn &turn) const final {
+  detail::Scope scope() const final { return detail::Scope::Instruction; }
+  void take(detail::Turn &turn) const final {
     Match<Plan> found = match(*cast<Instruction>(turn.seeds.front()), turn.context);
     this->settle(found, turn);
   }
 };
 
-template <class Plan> class FunctionRule : public PlanningRule<Plan> {
+template <class Plan> class FunctionRule : public detail::PlanningRule<Plan> {
 public:
   /// `seeds` are in program order.
   virtual Matches<Plan> match(Function &function, ArrayRef<Value *> seeds, Context &context) const = 0;
 
-  Scope scope() const final { return Scope::Function; }
-  void take(Turn &turn) const final { this->settle(match(*turn.function, turn.seeds, turn.context), turn); }
+  detail::Scope scope() const final { return detail::Scope::Function; }
+  void take(detail::Turn &turn) const final { this->settle(match(*turn.function, turn.seeds, turn.context), turn); }
 };
 
-template <class Plan> class ModuleRule : public PlanningRule<Plan> {
+template <class Plan> class ModuleRule : public detail::PlanningRule<Plan> {
 public:
   /// `functions` are the definitions that the rule may change.
   virtual Matches<Plan> match(Module &module, ArrayRef<Function *> functions, Context &context) const = 0;
 
-  Scope scope() const final { return Scope::Module; }
-  void take(Turn &turn) const final {
+  detail::Scope scope() const final { return detail::Scope::Module; }
+  void take(detail::Turn &turn) const final {
     std::vector<Function *> functions;
     for (Function &function : turn.context.module())
       if (!function.isDeclaration() && turn.mayChange(function))

@@ -8,9 +8,19 @@
 namespace irrewrite {
 
 class Context;
+
+} // namespace irrewrite
+
+namespace irrewrite::detail {
+
 class Turn;
 
 enum class Scope { Instruction, Function, Module };
+
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 enum class OnRefusal { Skip, Error };
 
 /// A rule is immutable, and may run on several threads at once.
@@ -18,7 +28,7 @@ class Rule {
 public:
   virtual ~Rule() = default;
 
-  virtual Scope scope() const = 0;
+  virtual detail::Scope scope() const = 0;
 
   /// The walk offers a rule the instructions that fit one of its triggers, and the instructions and arguments whose
   /// type it asks for. The answer for a type is cached.
@@ -33,7 +43,7 @@ public:
   /// The rule's `output` in the report, asked for when the run ends.
   virtual llvm::json::Object output(Context & /*context*/) const { return {}; }
 
-  virtual void take(Turn &turn) const = 0;
+  virtual void take(detail::Turn &turn) const = 0;
 };
 
 } // namespace irrewrite

@@ -62,7 +62,7 @@ public:
   struct Stage {
     bool toFixpoint = true;
     std::vector<unsigned> rules; ///< Positions in `RuleSet::rules`, by priority.
-    Dispatch dispatch;           ///< Yields positions in this stage's `rules`.
+    detail::Dispatch dispatch;   ///< Yields positions in this stage's `rules`.
   };
 
   /// Runs all of `rules` to a fixpoint.
@@ -111,7 +111,7 @@ public:
 private:
   std::string unknownRule(StringRef name) const {
     auto names = llvm::map_range(rules(), [](const NamedRule &rule) { return rule.familyName(); });
-    return "there is no rule " + inQuotes(name) + didYouMean(name, names);
+    return "there is no rule " + detail::inQuotes(name) + detail::didYouMean(name, names);
   }
 
   RuleSet() : parts(std::make_shared<Parts>()) {}
@@ -121,7 +121,7 @@ private:
     stage.toFixpoint = toFixpoint;
     stage.rules = members;
     for (unsigned rank = 0; rank < members.size(); ++rank)
-      if (const Rule &rule = *rules()[members[rank]].rule; rule.scope() != Scope::Module)
+      if (const Rule &rule = *rules()[members[rank]].rule; rule.scope() != detail::Scope::Module)
         for (const Trigger &trigger : rule.triggers())
           stage.dispatch.add(rank, trigger);
   }

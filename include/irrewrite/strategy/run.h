@@ -4,7 +4,7 @@
 #include "irrewrite/strategy/detail/stage_runner.h"
 #include "irrewrite/strategy/run_interface.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 template <class Unused>
 Report RunCode<Unused>::run(const RuleSet &set, Module &module, Function *only, const RunOptions &options) {
@@ -24,4 +24,4 @@ Report RunCode<Unused>::run(const RuleSet &set, Module &module, Function *only, 
   return std::move(session.report);
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -5,22 +5,26 @@
 #include "irrewrite/strategy/report.h"
 #include "irrewrite/strategy/rule_set.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 template <class = void> struct RunCode {
   /// With `only` set, no other function is touched.
   static Report run(const RuleSet &set, Module &module, Function *only, const RunOptions &options);
 };
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 /// The IR is valid afterwards, whether or not the report says that the run succeeded.
 inline Report run(const RuleSet &set, Module &module, const RunOptions &options = {}) {
-  return RunCode<>::run(set, module, nullptr, options);
+  return detail::RunCode<>::run(set, module, nullptr, options);
 }
 
 /// Changes the code of `function` alone; its callers may lose attributes that no longer hold.
 /// A set with a module rule fails, and changes nothing.
 inline Report run(const RuleSet &set, Function &function, const RunOptions &options = {}) {
-  return RunCode<>::run(set, *function.getParent(), &function, options);
+  return detail::RunCode<>::run(set, *function.getParent(), &function, options);
 }
 
 } // namespace irrewrite

@@ -7,7 +7,7 @@
 
 #include <variant>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// What the author of a `WebRule` or a `ModuleWebRule` overrides, beside the methods of `Shape`.
 template <class Details, class Shape> class WebRuleMethods : public Shape {
@@ -32,15 +32,19 @@ protected:
   }
 };
 
+} // namespace irrewrite::detail
+
+namespace irrewrite {
+
 template <class Details = std::monostate, class Shape = WebShape>
-class WebRule : public Rule, public WebRuleMethods<Details, Shape> {
+class WebRule : public Rule, public detail::WebRuleMethods<Details, Shape> {
 public:
   bool isSeed(const Value &value, Context & /*context*/) const override { return this->isMember(value); }
 
-  Scope scope() const final { return Scope::Function; }
+  detail::Scope scope() const final { return detail::Scope::Function; }
 
   /// Each web is rewritten as soon as it is planned, while it is in the cache, so only one plan is held at a time.
-  void take(Turn &turn) const final {
+  void take(detail::Turn &turn) const final {
     for (const Web &web : this->find(*turn.function, turn.seeds, turn.context)) {
       if (!web.isCurrent()) {
         turn.retry();

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 inline uint64_t magnitude(int64_t number) {
   return number < 0 ? 0 - static_cast<uint64_t>(number) : static_cast<uint64_t>(number);
@@ -23,4 +23,4 @@ inline int64_t floorDivide(int64_t number, uint64_t divisor) {
   return static_cast<int64_t>(quotient);
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

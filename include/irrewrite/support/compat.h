@@ -25,7 +25,7 @@
 #include <llvm/Target/TargetMachine.h>
 #endif
 
-namespace irrewrite::compat {
+namespace irrewrite::detail::compat {
 
 inline constexpr unsigned llvmMajor = LLVM_VERSION_MAJOR;
 
@@ -331,4 +331,4 @@ inline std::string dataLayoutOf(const llvm::Triple &triple) {
 #endif
 }
 
-} // namespace irrewrite::compat
+} // namespace irrewrite::detail::compat

@@ -57,7 +57,15 @@ using llvm::Type;
 using llvm::Use;
 using llvm::Value;
 
+} // namespace irrewrite
+
+namespace irrewrite::detail {
+
 inline bool isZero(const Value *value) { return isa<Constant>(value) && cast<Constant>(value)->isNullValue(); }
+
+} // namespace irrewrite::detail
+
+namespace irrewrite {
 
 inline Instruction &userOf(const Use &use) { return *cast<Instruction>(use.getUser()); }
 

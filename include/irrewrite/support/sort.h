@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <iterator>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// Sorts a short list by falling `key`, and keeps the order of equals.
 /// `std::stable_sort` allocates, and libstdc++ 12's draws a deprecation warning from clang.
@@ -14,4 +14,4 @@ template <class Range, class Key> void sortHighestFirst(Range &range, Key key) {
     std::rotate(std::upper_bound(range.begin(), next, *next, before), next, std::next(next));
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -5,7 +5,7 @@
 
 #include <llvm/Support/JSON.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 inline std::string inQuotes(StringRef name) { return "'" + name.str() + "'"; }
 
@@ -33,4 +33,4 @@ template <class Names> std::string didYouMean(StringRef name, const Names &candi
   return nearest.empty() ? "" : "; did you mean " + inQuotes(nearest) + "?";
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

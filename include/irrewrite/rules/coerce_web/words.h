@@ -3,7 +3,7 @@
 
 #include "irrewrite/rewrite/rewriter.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::coerce_web {
 
 /// `<4 x i8>` is one i32, and `<7 x i8>` is `<2 x i32>` with a byte of padding.
 class Words {
@@ -66,4 +66,4 @@ private:
   Value *everyLane(const APInt &lane) const { return ConstantInt::get(type(), APInt::getSplat(wordBits, lane)); }
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::coerce_web

@@ -4,7 +4,7 @@
 
 #include "irrewrite/rules/private_array/candidates.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::private_array {
 
 /// The type of an alloca, a global or an argument such as a `byval`, or null.
 inline Type *declaredType(const Value &object) {
@@ -90,4 +90,4 @@ private:
   SmallVector<const WebNode *, 2> blocks;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::private_array

@@ -3,7 +3,7 @@
 
 #include "irrewrite/memory/storage.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::private_array {
 
 /// The alloca whose addresses `web` has.
 inline AllocaInst &arrayOf(const Web &web) { return *cast<AllocaInst>(web.seed); }
@@ -43,4 +43,4 @@ inline std::vector<Web> findArrays(Function &function, ArrayRef<Value *> allocas
   return webs;
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::private_array

@@ -3,7 +3,7 @@
 
 #include "irrewrite/rewrite/rewriter.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::private_array {
 
 /// The source variables that live in one alloca.
 class DebugValues {
@@ -44,4 +44,4 @@ private:
   SmallVector<Variable, 0> variables;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::private_array

@@ -5,7 +5,7 @@
 #include "irrewrite/ir/layout.h"
 #include "irrewrite/rules/private_array/scratch_note.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::private_array {
 
 using FrameSizes = DenseMap<const Function *, uint64_t>;
 using FrameStarts = DenseMap<const Function *, uint64_t>;
@@ -148,4 +148,4 @@ private:
   DenseMap<const AllocaInst *, uint64_t> starts; ///< Of the arrays that are placed and not yet moved.
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::private_array

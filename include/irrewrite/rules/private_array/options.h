@@ -3,9 +3,13 @@
 
 #include "irrewrite/rewrite/value_source.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::private_array {
 
 inline constexpr uint64_t maxPrivateArrayBytes = 1U << 30;
+
+} // namespace irrewrite::detail::private_array
+
+namespace irrewrite {
 
 struct PrivateArrayOptions {
   enum class Mode { Vector, Transposed };

@@ -7,7 +7,7 @@
 
 #include "irrewrite/rewrite/rewriter.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::private_array {
 
 struct ScratchNote {
   uint64_t bytesPerLane = 0;
@@ -37,4 +37,4 @@ struct ScratchNote {
   static constexpr const char *name = "irrewrite.scratch";
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::private_array

@@ -6,7 +6,7 @@
 
 #include "irrewrite/rewrite/rewriter.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::private_array {
 
 /// Read and write it at the builder's position, in program order, and then call `finish`.
 class SsaVariable {
@@ -164,4 +164,4 @@ private:
   llvm::SmallDenseMap<const BasicBlock *, unsigned, 16> indices;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::private_array

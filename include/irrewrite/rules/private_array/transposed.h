@@ -10,7 +10,7 @@
 #include "irrewrite/rules/private_array/options.h"
 #include "irrewrite/strategy/module_web_rule.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::private_array {
 
 /// What the arrays of one run share.
 struct ScratchState {
@@ -206,4 +206,4 @@ private:
   uint64_t chunk;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::private_array

@@ -8,7 +8,7 @@
 #include "irrewrite/rules/private_array/ssa_variable.h"
 #include "irrewrite/strategy/web_rule.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::private_array {
 
 /// What an array becomes. One lane is a scalar.
 struct VectorPlan {
@@ -175,4 +175,4 @@ private:
   std::optional<std::vector<unsigned>> laneCounts;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::private_array

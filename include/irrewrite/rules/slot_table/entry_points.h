@@ -4,7 +4,7 @@
 #include "irrewrite/ir/call_graph.h"
 #include "irrewrite/rules/slot_table/options.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::slot_table {
 
 class EntryPoints {
 public:
@@ -116,4 +116,4 @@ private:
   llvm::SmallPtrSet<const Function *, 8> kernels;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::slot_table

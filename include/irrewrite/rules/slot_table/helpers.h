@@ -3,7 +3,7 @@
 
 #include "irrewrite/rewrite/inlining.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::slot_table {
 
 inline constexpr uint64_t maxInlinedInstructions = 10'000'000;
 
@@ -99,4 +99,4 @@ private:
   llvm::SmallPtrSet<const Function *, 8> members;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::slot_table

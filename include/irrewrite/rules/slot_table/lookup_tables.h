@@ -9,7 +9,7 @@
 #include <llvm/ADT/EquivalenceClasses.h>
 #include <llvm/ADT/SetVector.h>
 
-namespace irrewrite {
+namespace irrewrite::detail::slot_table {
 
 /// The addresses in a lookup table. A hole has a null base.
 inline std::vector<GepChain> elementsOf(GlobalVariable &table) {
@@ -172,4 +172,4 @@ private:
   std::vector<std::pair<GlobalVariable *, Refusal>> objections;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::slot_table

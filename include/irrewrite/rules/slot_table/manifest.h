@@ -5,7 +5,7 @@
 
 #include <map>
 
-namespace irrewrite {
+namespace irrewrite::detail::slot_table {
 
 class Manifest {
 public:
@@ -29,4 +29,4 @@ private:
   std::map<TableEntry, uint64_t> indices;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::slot_table

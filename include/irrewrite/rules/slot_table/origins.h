@@ -3,7 +3,7 @@
 
 #include "irrewrite/memory/address_web.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::slot_table {
 
 /// Traces uses of an address web back to its sources. It passes each member once for each offset that is added after
 /// it, so tracing all sinks is linear even where thousands of objects meet.
@@ -68,4 +68,4 @@ private:
   std::vector<char> isBlurred;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::slot_table

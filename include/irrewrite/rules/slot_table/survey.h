@@ -10,7 +10,7 @@
 #include <list>
 #include <set>
 
-namespace irrewrite {
+namespace irrewrite::detail::slot_table {
 
 class SlotSurvey final : AddressShape {
 public:
@@ -264,4 +264,4 @@ private:
   std::vector<std::pair<Value *, Refusal>> ifLoaded;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::slot_table

@@ -6,7 +6,7 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/InstIterator.h>
 
-namespace irrewrite {
+namespace irrewrite::detail::slot_table {
 
 class SymbolUses {
 public:
@@ -60,4 +60,4 @@ private:
   llvm::DenseSet<const llvm::GlobalValue *> holders;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::slot_table

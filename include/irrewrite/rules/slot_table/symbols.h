@@ -6,7 +6,7 @@
 
 #include <llvm/ADT/StringSet.h>
 
-namespace irrewrite {
+namespace irrewrite::detail::slot_table {
 
 class SlotSymbols {
 public:
@@ -60,4 +60,4 @@ private:
   DenseMap<const Value *, Role> roles;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::slot_table

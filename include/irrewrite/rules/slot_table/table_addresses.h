@@ -7,7 +7,7 @@
 #include "irrewrite/rules/slot_table/manifest.h"
 #include "irrewrite/rules/slot_table/origins.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::slot_table {
 
 /// `offset` bytes into a symbol, or past what a merge or a lookup gave.
 struct SlotAddress {
@@ -112,4 +112,4 @@ inline Constant *indicesFor(GlobalVariable &table, const LookupTables &tables, c
   return llvm::ConstantArray::get(ArrayType::get(index, indices.size()), indices);
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::slot_table

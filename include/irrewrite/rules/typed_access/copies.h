@@ -4,7 +4,7 @@
 #include "irrewrite/memory/address_flow.h"
 #include "irrewrite/rules/typed_access/objects.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 /// Padding may hold another union member's data. It can be passed over only where nothing has written it, and only to
 /// padding.
@@ -108,4 +108,4 @@ inline std::vector<TypedUse> usesInLoop(const TypedUse &side, const BlockPlan &p
   return uses;
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

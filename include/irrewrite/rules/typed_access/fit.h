@@ -4,7 +4,7 @@
 #include "irrewrite/rules/typed_access/spirv.h"
 #include "irrewrite/rules/typed_access/use_offsets.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 struct TypedObject {
   Value *value;
@@ -279,4 +279,4 @@ private:
   bool isAmbiguous = false;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

@@ -8,7 +8,7 @@
 
 #include <map>
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 class FittingType {
 public:
@@ -128,4 +128,4 @@ private:
   std::map<uint64_t, Type *> cuts; ///< Each with the type that an access would like to start there.
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

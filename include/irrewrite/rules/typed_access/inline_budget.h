@@ -3,7 +3,7 @@
 
 #include "irrewrite/rewrite/inlining.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 /// Calls that have been checked, and whose callees together keep a module of `size` instructions within `limit`.
 class InlineBudget {
@@ -35,4 +35,4 @@ private:
   uint64_t size, limit;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

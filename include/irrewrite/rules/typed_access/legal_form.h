@@ -8,7 +8,7 @@
 
 #include "irrewrite/rules/typed_access/object_types.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 /// Every instruction says what it points to, so each use can be checked alone.
 class LegalForm {
@@ -115,8 +115,13 @@ template <class Functions> std::vector<Refusal> findViolations(Functions &&funct
   return violations;
 }
 
+} // namespace irrewrite::detail::typed_access
+
+namespace irrewrite {
+
 /// The mistakes in `options`, and the first violation of the legal form in each function that has one.
 inline std::vector<Refusal> checkLegalForm(Module &module, const TypedAccessOptions &options = {}) {
+  using namespace detail::typed_access;
   ObjectTypes types(module, options);
   std::vector<Refusal> violations = types.mistakes;
   llvm::append_range(violations, findViolations(module, LegalForm(types, options)));

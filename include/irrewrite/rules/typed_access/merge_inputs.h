@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/SetVector.h>
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 /// Visits what flows into `address` through merges that are not in `seen`, until `visit` returns true.
 template <class Visit> void forEachMergeInput(Value &address, llvm::SmallSetVector<Value *, 8> &seen, Visit visit) {
@@ -21,4 +21,4 @@ template <class Visit> void forEachMergeInput(Value &address, llvm::SmallSetVect
   }
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

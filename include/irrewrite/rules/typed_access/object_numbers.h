@@ -4,7 +4,7 @@
 #include "irrewrite/memory/address_web.h"
 #include "irrewrite/rewrite/rebuild.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 /// Finds out, for each use of a merge of several objects, which one it is. The old web stays.
 class ObjectNumbers final : public Representation {
@@ -37,4 +37,4 @@ private:
   DenseMap<const Value *, unsigned> numbers;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

@@ -13,7 +13,7 @@
 
 #include <llvm/IR/InstIterator.h>
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 /// An address-space cast may stand between a path and a use that does not access it.
 inline Value *withoutSpaceCast(Value *address) {
@@ -202,4 +202,4 @@ private:
   std::unique_ptr<CallGraph> graph;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

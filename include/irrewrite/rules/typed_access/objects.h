@@ -7,7 +7,7 @@
 
 #include <deque>
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 struct PlannedObject : TypedObject {
   SmallVector<TypedUse *, 1> uses;
@@ -133,4 +133,4 @@ private:
   DenseMap<const Value *, PlannedObject *> byValue;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

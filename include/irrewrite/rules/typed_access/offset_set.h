@@ -8,7 +8,7 @@
 
 #include "irrewrite/memory/address_web.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 /// `low`, plus for each step a multiple of its stride from 0 up to its span.
 struct OffsetSet {
@@ -148,4 +148,4 @@ inline OffsetSet boundedOffsetsOf(Value &address, const AddressFacts &facts) {
   return offsets;
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

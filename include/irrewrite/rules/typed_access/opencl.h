@@ -6,7 +6,7 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/Operator.h>
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 /// The type that OpenCL C calls `name`, or null if it is a struct that `context` does not know.
 inline Type *openClType(StringRef name, llvm::LLVMContext &context) {
@@ -84,4 +84,4 @@ inline OpenClPointee openClPointee(const Argument &argument) {
   return {};
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/MapVector.h>
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 class ParameterTypes {
 public:
@@ -120,4 +120,4 @@ private:
   const DataLayout &layout;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

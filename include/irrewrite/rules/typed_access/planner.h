@@ -5,7 +5,7 @@
 #include "irrewrite/rules/typed_access/inline_budget.h"
 #include "irrewrite/rules/typed_access/parameter_types.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 class TypePlanner {
 public:
@@ -234,4 +234,4 @@ private:
   llvm::SetVector<PlannedObject *> misfits, needCases;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

@@ -7,7 +7,7 @@
 
 #include "irrewrite/rewrite/rewriter.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 inline constexpr const char *retypedNote = "irrewrite.retyped";
 
@@ -30,4 +30,4 @@ inline void noteType(Argument &buffer, Type *element, Rewriter &rewriter) {
   rewriter.setMetadata(function, retypedNote, llvm::MDNode::get(function.getContext(), samples));
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/Sequence.h>
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 /// Whether `contents` is numbers alone, which can be cut up in any way. LLVM does not fold the bits of a ppc_fp128.
 inline bool isPlainData(const Constant &contents) {
@@ -71,4 +71,4 @@ inline void retypeObject(Value &object, Type *type, Rewriter &rewriter) {
     rewriter.setAllocatedType(cast<AllocaInst>(object), type);
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

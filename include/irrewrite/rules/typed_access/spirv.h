@@ -1,11 +1,10 @@
 // What LLVM's SPIR-V back end makes of resources, constant buffers and address spaces.
 #pragma once
 
-#include "irrewrite/ir/accesses.h"
 #include "irrewrite/ir/layout.h"
 #include "irrewrite/pattern/gep_chain.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 /// The address spaces that stand for SPIR-V's storage classes.
 enum StorageClass : unsigned {
@@ -76,4 +75,4 @@ inline bool isLeftToBackEnd(const Use &use) {
   return anyNestedType(type, isPadding);
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

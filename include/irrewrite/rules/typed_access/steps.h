@@ -4,7 +4,7 @@
 #include "irrewrite/rules/typed_access/planner.h"
 #include "irrewrite/rules/typed_access/typed_paths.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 /// Inlines a function's calls, or turns its long block operations into loops. Then the module is planned again.
 struct Preparation {
@@ -151,4 +151,4 @@ inline Held heldByRefusals(ArrayRef<FunctionWork> works, const TypePlanner &plan
   return held;
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

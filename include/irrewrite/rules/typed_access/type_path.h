@@ -4,7 +4,7 @@
 #include "irrewrite/ir/layout.h"
 #include "irrewrite/rules/typed_access/offset_set.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 /// What an address points to. A buffer is an array of unknown length of `type`.
 struct Pointee {
@@ -94,4 +94,4 @@ private:
   const DataLayout *layout;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

@@ -4,7 +4,7 @@
 #include "irrewrite/memory/offsets.h"
 #include "irrewrite/rules/typed_access/type_path.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 /// Takes the index of an element of `size` bytes out of `offset`, and leaves the offset within that element.
 inline Value *takeIndex(LinearOffset &offset, uint64_t size, bool mayBeNegative, Rewriter &rewriter) {
@@ -115,4 +115,4 @@ inline TypedAddress typedAddress(const PathRequest &request, Rewriter &rewriter)
   return {builder.Insert(gep), offset};
 }
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

@@ -6,7 +6,7 @@
 #include "irrewrite/rules/typed_access/typed_gep.h"
 #include "irrewrite/rules/typed_access/uses.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 /// The leaves of one case of an access of `size` bytes.
 class TypedCells final : public CellStorage {
@@ -276,4 +276,4 @@ private:
   DenseMap<const Value *, std::unique_ptr<Pieces>> loads;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

@@ -3,7 +3,7 @@
 
 #include "irrewrite/rules/typed_access/uses.h"
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 class UseOffsets {
 public:
@@ -117,4 +117,4 @@ private:
   const DataLayout &layout;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

@@ -7,7 +7,7 @@
 
 #include <llvm/ADT/BitVector.h>
 
-namespace irrewrite {
+namespace irrewrite::detail::typed_access {
 
 struct Route {
   TypePath path;
@@ -153,4 +153,4 @@ private:
   SmallVector<unsigned, 2> firstUses; ///< Of each sink.
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail::typed_access

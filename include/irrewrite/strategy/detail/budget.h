@@ -5,7 +5,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 /// Counting costs nothing while a run is healthy. Once the allowance is gone, the rules that were still firing in the
 /// second half of the rewrites are the ones that feed each other.
@@ -39,4 +39,4 @@ private:
   llvm::SmallDenseMap<unsigned, uint64_t, 8> lastFired;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -6,7 +6,7 @@
 
 #include "irrewrite/pattern/trigger.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 class Dispatch {
 public:
@@ -67,4 +67,4 @@ private:
   uint32_t questionCount = 0;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

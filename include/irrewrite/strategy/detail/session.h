@@ -7,7 +7,7 @@
 #include "irrewrite/strategy/rule.h"
 #include "irrewrite/strategy/rule_set.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 class Session final : public Turn {
 public:
@@ -130,4 +130,4 @@ private:
   Function *lastChanged = nullptr;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -4,7 +4,7 @@
 
 #include "irrewrite/strategy/detail/sweeper.h"
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 class StageRunner {
 public:
@@ -99,4 +99,4 @@ private:
   std::optional<uint64_t> settledSize;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -14,7 +14,7 @@
 
 #include <map>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 class Sweeper final : Session::Listener {
 public:
@@ -272,4 +272,4 @@ private:
   bool isInstructionTurn = false;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

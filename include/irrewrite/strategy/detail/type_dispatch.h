@@ -5,7 +5,7 @@
 
 #include <array>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 class TypeDispatch {
 public:
@@ -42,4 +42,4 @@ private:
   DenseMap<Type *, std::vector<unsigned>> byType;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail

@@ -8,7 +8,7 @@
 
 #include <llvm/IR/InstIterator.h>
 
-namespace irrewrite {
+namespace irrewrite::detail {
 
 class Worklist {
 public:
@@ -64,4 +64,4 @@ private:
   size_t last = 0;
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::detail
