@@ -43,6 +43,11 @@ if(IRREWRITE_BUILD_TOOLS OR IRREWRITE_BUILD_TESTS)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   add_compile_options(-Wall -Wextra -fno-rtti)
+endif()
+
+include(cmake/compiled.cmake)
+
+if(IRREWRITE_BUILD_TOOLS OR IRREWRITE_BUILD_TESTS)
   add_subdirectory(tools)
 endif()
 

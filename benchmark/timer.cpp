@@ -8,7 +8,7 @@
 #include "../tools/common/output.h"
 #include "../tools/common/sets.h"
 
-#include <irrewrite/strategy/run.h>
+#include <irrewrite/compiled.h>
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 

@@ -10,7 +10,7 @@ install(TARGETS irrewrite irrewrite-config irrewrite-graph EXPORT irrewrite)
 install(EXPORT irrewrite NAMESPACE irrewrite:: FILE irrewrite-targets.cmake DESTINATION ${package_dir})
 configure_package_config_file(cmake/irrewrite-config.cmake.in irrewrite-config.cmake INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(irrewrite-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
-install(FILES cmake/llvm.cmake ${PROJECT_BINARY_DIR}/irrewrite-config.cmake
+install(FILES cmake/llvm.cmake cmake/compiled.cmake cmake/compiled.cpp ${PROJECT_BINARY_DIR}/irrewrite-config.cmake
               ${PROJECT_BINARY_DIR}/irrewrite-config-version.cmake DESTINATION ${package_dir})
 
 if(IRREWRITE_BUILD_TOOLS)

@@ -1,13 +1,22 @@
 # The plugin takes LLVM from its host, and the CLI may link it statically, so neither uses irrewrite::llvm.
+set(options -fno-exceptions -fvisibility-inlines-hidden $<$<PLATFORM_ID:Linux>:-fno-plt>)
+target_compile_options(irrewrite-code PRIVATE ${options})
+
 add_library(irrewrite-sets OBJECT common/sets.cpp)
-target_include_directories(irrewrite-sets PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(irrewrite-sets PUBLIC irrewrite::llvm-headers Boost::headers PRIVATE nlohmann_json::nlohmann_json)
-target_compile_options(irrewrite-sets PUBLIC -fno-exceptions -fvisibility-inlines-hidden $<$<PLATFORM_ID:Linux>:-fno-plt>)
+target_link_libraries(irrewrite-sets PUBLIC irrewrite-code Boost::headers PRIVATE nlohmann_json::nlohmann_json)
+target_sources(irrewrite-sets INTERFACE $<TARGET_OBJECTS:irrewrite-code>)
+target_compile_options(irrewrite-sets PUBLIC ${options})
 set_target_properties(irrewrite-sets PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(irrewrite-plugin MODULE plugin/plugin.cpp)
 target_link_libraries(irrewrite-plugin PRIVATE irrewrite-sets)
 set_target_properties(irrewrite-plugin PROPERTIES PREFIX "")
+# A host may hold another version of our headers, so the plugin exports nothing but its entry point.
+if(APPLE)
+  target_link_options(irrewrite-plugin PRIVATE LINKER:-exported_symbol,_llvmGetPassPluginInfo)
+else()
+  target_link_options(irrewrite-plugin PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/plugin/exports.map)
+endif()
 
 add_executable(irrewrite-cli cli/main.cpp)
 set_target_properties(irrewrite-cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

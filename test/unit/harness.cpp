@@ -1,8 +1,8 @@
 #include "harness.h"
 
-#include <irrewrite/config.h>
-
 #include <llvm/AsmParser/Parser.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/SourceMgr.h>

@@ -4,7 +4,7 @@
 #include "catch.h"
 #include "interpreter.h"
 
-#include <irrewrite/strategy/run.h>
+#include <irrewrite/compiled.h>
 
 #include <llvm/Support/FormatVariadic.h>
 

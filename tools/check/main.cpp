@@ -7,8 +7,8 @@
 #include "shadows.h"
 #include "web_prover.h"
 
+#include <irrewrite/compiled.h>
 #include <irrewrite/graph/rule_graph.h>
-#include <irrewrite/strategy/run.h>
 
 #include <climits>
 

@@ -7,7 +7,7 @@
 #include "../common/streams.h"
 #include "limits.h"
 
-#include <irrewrite/strategy/run.h>
+#include <irrewrite/compiled.h>
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 

@@ -1,9 +1,7 @@
-// Rule-set loading for the CLI and the plugin. It is compiled once for both, because it holds every rule.
+// Rule-set loading for the CLI and the plugin.
 #pragma once
 
-#include <irrewrite/config/rule_test.h>
-#include <irrewrite/language/rule_source.h>
-#include <irrewrite/strategy/rule_set.h>
+#include <irrewrite/compiled.h>
 
 namespace irrewrite::detail::tools {
 

@@ -3,9 +3,12 @@
 
 #include "plugin_pass.h"
 
+#include <irrewrite/support/compat.h>
 #include <irrewrite/support/version.h>
 
 #include IRREWRITE_PASS_PLUGIN_HEADER
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
 

@@ -3,7 +3,8 @@
 
 #include "parameters.h"
 
-#include <irrewrite/host/pass.h>
+#include <irrewrite/compiled.h>
+#include <irrewrite/host/diagnostics.h>
 
 #include <mutex>
 

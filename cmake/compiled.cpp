@@ -1,0 +1,2 @@
+// The one file of the target irrewrite::compiled.
+#include <irrewrite/compiled_impl.h>
