@@ -56,6 +56,27 @@ TEST_CASE("node matches literals, comparisons and PatternMatch leaves", "[patter
   CHECK_FALSE(node::compare(llvm::CmpInst::ICMP_SLT, node::literal(3), node::any("x")).match(program["less"]));
 }
 
+TEST_CASE("the intrinsics that commute are those that LLVM says do", "[patterns]") {
+  Program program("");
+  auto *type = llvm::FunctionType::get(Type::getVoidTy(program.module().getContext()), /*isVarArg=*/false);
+  for (unsigned id = 1; id < llvm::Intrinsic::num_intrinsics; ++id) {
+    StringRef name = llvm::Intrinsic::getBaseName(id);
+    llvm::unique_value call(llvm::CallInst::Create(program.module().getOrInsertFunction(name, type)));
+    CAPTURE(name.str());
+    REQUIRE(matchesSwapped({Instruction::Call, 0, {}, id}, 2) == cast<Instruction>(*call).isCommutative());
+  }
+}
+
+TEST_CASE("the triggers of a pattern cover each order that it matches in", "[patterns]") {
+  auto triggersOf = [](const Node &pattern) { return TriggerList::of(*pattern).size(); };
+  std::vector<Node> operands{node::any("x"), node::literal(1)};
+  CHECK(triggersOf(node::intrinsic(llvm::Intrinsic::umax, operands)) == 2);
+  CHECK(triggersOf(node::call("llvm.umax.i32", operands)) == 2);
+  CHECK(triggersOf(node::intrinsic(llvm::Intrinsic::usub_sat, operands)) == 1);
+  CHECK(triggersOf(node::op(Instruction::Sub, operands)) == 1);
+  CHECK(triggersOf(node::compare(llvm::CmpInst::ICMP_ULT, operands[0], operands[1])) == 2);
+}
+
 TEST_CASE("gep_chain gives one form to every spelling", "[patterns]") {
   Program program(R"(@g = global [64 x i32] zeroinitializer
   define void @f(ptr %p, i64 %i) {
