@@ -1,7 +1,7 @@
 // Hands failures to the context's diagnostic handler.
 #pragma once
 
-#include "irrewrite/strategy/report.h"
+#include "irrewrite/strategy/run_interface.h"
 
 #include <llvm/ADT/StringExtras.h>
 

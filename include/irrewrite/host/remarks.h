@@ -3,7 +3,7 @@
 
 #include "irrewrite/host/pass_interface.h"
 #include "irrewrite/strategy/observer.h"
-#include "irrewrite/strategy/report.h"
+#include "irrewrite/strategy/run.h"
 
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/DiagnosticInfo.h>

@@ -3,6 +3,8 @@
 
 #include "irrewrite/support/llvm.h"
 
+#include <llvm/IR/IntrinsicInst.h>
+
 namespace irrewrite::detail {
 
 /// The type that a load, a store or an atomic moves.

@@ -1,7 +1,7 @@
 // What a run did, and what it would not do.
 #pragma once
 
-#include "irrewrite/ir/printing.h"
+#include "irrewrite/support/text.h"
 
 #include <llvm/IR/ValueHandle.h>
 #include <llvm/Support/JSON.h>
@@ -73,29 +73,5 @@ struct RefusalText {
            (culprit.empty() ? "" : "\n  because of: " + culprit);
   }
 };
-
-/// Prints the refusals and then the near misses, or just the errors. Call it before `module` changes again.
-inline std::vector<RefusalText> describeRefusals(const Report &report, const Module &module, bool errorsOnly = false) {
-  detail::ValuePrinter printer(module);
-  std::vector<RefusalText> texts;
-  for (const RefusalRecord &refusal : llvm::concat<const RefusalRecord>(report.refusals, report.nearMisses)) {
-    if (errorsOnly && !refusal.isError)
-      continue;
-    RefusalText &text = texts.emplace_back();
-    text.rule = report.rules[refusal.rule].name;
-    text.reason = refusal.reason;
-    text.isError = refusal.isError;
-    text.isNearMiss = refusal.isNearMiss;
-    if (const Value *function = refusal.function)
-      text.function = function->hasName() ? function->getName().str() : printer.operand(*function).substr(1);
-    if (const Value *at = refusal.at) {
-      text.instruction = printer.line(*at);
-      text.location = detail::sourceLocation(*at);
-    }
-    if (const Value *culprit = refusal.culprit; culprit && culprit != refusal.at)
-      text.culprit = printer.line(*culprit);
-  }
-  return texts;
-}
 
 } // namespace irrewrite

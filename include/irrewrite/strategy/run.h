@@ -24,4 +24,28 @@ Report RunCode<Unused>::run(const RuleSet &set, Module &module, Function *only, 
   return std::move(session.report);
 }
 
+template <class Unused>
+std::vector<RefusalText> RunCode<Unused>::describe(const Report &report, const Module &module, bool errorsOnly) {
+  ValuePrinter printer(module);
+  std::vector<RefusalText> texts;
+  for (const RefusalRecord &refusal : llvm::concat<const RefusalRecord>(report.refusals, report.nearMisses)) {
+    if (errorsOnly && !refusal.isError)
+      continue;
+    RefusalText &text = texts.emplace_back();
+    text.rule = report.rules[refusal.rule].name;
+    text.reason = refusal.reason;
+    text.isError = refusal.isError;
+    text.isNearMiss = refusal.isNearMiss;
+    if (const Value *function = refusal.function)
+      text.function = function->hasName() ? function->getName().str() : printer.operand(*function).substr(1);
+    if (const Value *at = refusal.at) {
+      text.instruction = printer.line(*at);
+      text.location = sourceLocation(*at);
+    }
+    if (const Value *culprit = refusal.culprit; culprit && culprit != refusal.at)
+      text.culprit = printer.line(*culprit);
+  }
+  return texts;
+}
+
 } // namespace irrewrite::detail

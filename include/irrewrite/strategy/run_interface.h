@@ -10,6 +10,7 @@ namespace irrewrite::detail {
 template <class = void> struct RunCode {
   /// With `only` set, no other function is touched.
   static Report run(const RuleSet &set, Module &module, Function *only, const RunOptions &options);
+  static std::vector<RefusalText> describe(const Report &report, const Module &module, bool errorsOnly);
 };
 
 } // namespace irrewrite::detail
@@ -25,6 +26,11 @@ inline Report run(const RuleSet &set, Module &module, const RunOptions &options 
 /// A set with a module rule fails, and changes nothing.
 inline Report run(const RuleSet &set, Function &function, const RunOptions &options = {}) {
   return detail::RunCode<>::run(set, *function.getParent(), &function, options);
+}
+
+/// Prints the refusals and then the near misses, or just the errors. Call it before `module` changes again.
+inline std::vector<RefusalText> describeRefusals(const Report &report, const Module &module, bool errorsOnly = false) {
+  return detail::RunCode<>::describe(report, module, errorsOnly);
 }
 
 } // namespace irrewrite
