@@ -153,6 +153,11 @@ private:
     return withReadsBy(program.replace, roots);
   }
 
+  /// Each read of an undef may see another value. So a value that `replace` reads more often than `match` did could
+  /// give results that the old code could not, and it has to be frozen:
+  ///
+  ///   %r = mul %x, 2      =>      %f = freeze %x
+  ///                               %r = add %f, %f
   void findFrozen() {
     Reads allowed = readsByMatch();
     Reads direct = readsByReplace();

@@ -15,7 +15,7 @@ using HostPredicate = std::function<bool(ArrayRef<Value *> arguments, Context &c
 
 namespace irrewrite::detail::language {
 
-/// Every value, constant and type variable of a rule has a local.
+/// Every value, constant and type variable of a rule is a *local* of its program, and has a number there.
 using LocalId = unsigned;
 
 struct Local {

@@ -20,6 +20,11 @@ inline Operation orderedLike(Operation operation, Instruction &model) {
 }
 
 /// The alignment of `address`, given the access `model`.
+///
+/// It is known if either address is derived from the other, or both from one base by constants:
+///
+///   load i64, ptr %p, align 8                 the model
+///   %q = getelementptr i8, ptr %p, i64 4      aligned to 4
 inline Align alignmentLike(Value &address, Instruction &model, const DataLayout &layout) {
   Value *old = addressOperand(model);
   for (auto [from, to] : {std::pair(&address, old), {old, &address}}) {

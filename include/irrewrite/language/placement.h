@@ -97,7 +97,12 @@ private:
         dying.insert(values[line.result]);
   }
 
-  /// A call that works on what was fetched, by the old effect or by a new one, is no stand-in unless it is convergent.
+  /// The lines of `replace` that stand in for the matched effect, by their results. Those are memory accesses, lines
+  /// that are `like` it, and calls that are convergent or may touch memory. A call that only works on a fetched value
+  /// is not one, unless it is convergent:
+  ///
+  ///   %l = call @fetch(%p)         a stand-in
+  ///   %r = call @divide(%l, %d)    not one, so it stays at the root
   llvm::SmallBitVector standIns() const {
     llvm::SmallBitVector found(values.size());
     llvm::SmallBitVector fetched(values.size());

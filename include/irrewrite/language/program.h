@@ -1,10 +1,16 @@
-// A `match` and a `replace`, compiled: the pattern, the order of its types, and what must be frozen.
+// A `match` and a `replace`, compiled: the pattern, the order of its types, and what must be frozen. This rule:
 //
-//   match    %r = mul %x, C            locals         0 %r (matched)  1 %x (capture)  2 C (integer)  3 %r (made)  4
-//   log2(C) where    isPowerOf2(C)             nodes         mul(any, constant), which binds 0 to 2 replace  %r = shl
-//   %x, log2(C)      replaceTypes  3 has the type of 1, and 4 that of 3
+//   match     %r = mul %x, C
+//   where     isPowerOf2(C)
+//   replace   %r = shl %x, log2(C)
 //
-// An Instance fills each local with a value and a type, and the prover fills it with a solver's term.
+// becomes this program:
+//
+//   locals         0: the matched %r    1: %x    2: C    3: the new %r    4: log2(C)
+//   nodes          mul(any, constant), which binds the locals 0 to 2
+//   replaceTypes   3 has the type of 1, and 4 has the type of 3
+//
+// An Instance gives each local a value and a type. The prover gives each a solver's term instead.
 #pragma once
 
 #include "irrewrite/language/expression.h"

@@ -99,6 +99,13 @@ private:
     return source ? source->further(piece.offset, rewriter).load(piece.type, rewriter) : filling.as(piece.type);
   }
 
+  /// A constant length takes one loop. A run-time length `%n` takes a second one for what the chunks leave:
+  ///
+  ///   for i in 0 ..< %n / 16:     move <4 x i32> at 16 * i
+  ///   for i in 0 ..< %n % 16:     move i8 at %n / 16 * 16 + i
+  ///
+  /// A memmove that runs downwards must move that rest first. So it has the second loop on both sides of the first,
+  /// and gives one of the two a count of 0.
   void expandLoops(const BlockPlan &plan) {
     unsigned bits = layout.getIndexTypeSizeInBits(destination.pointer->getType());
     if (source)

@@ -37,6 +37,12 @@ inline uint64_t bytesToNextCut(Congruence known, uint64_t begin, uint64_t size) 
 namespace irrewrite {
 
 /// The cells of an array of `type` that `size` bytes overlap. `known` is their offset within a cell.
+///
+/// With cells of i32 and an access of 4 bytes:
+///
+///   known to be 0 modulo 4      one whole cell
+///   known to be 1 modulo 4      two cells, which begin at -1 and at 3
+///   known to be 0 modulo 2      two floating cells of 2 bytes, since only run time knows which half each is
 inline SmallVector<Cell, 4> uniformCells(Type *type, Congruence known, uint64_t size, const DataLayout &layout) {
   SmallVector<Cell, 4> cells;
   bool isFloating = known.stride < detail::storeSize(type, layout);
@@ -120,6 +126,10 @@ private:
     return builder.CreateShl(byte, 3);
   }
 
+  /// A store to a known part of a cell. Here an i8 goes to byte 1 of an i32:
+  ///
+  ///   %old = freeze i32 %cell
+  ///   %new = (%old & 0xFF) | (zext %byte << 8) | (%old & 0xFFFF0000)
   Value *mergeFixed(const LinearOffset &at, const Cell &cell, uint64_t size, Pieces &bytes) {
     uint64_t whole = detail::storeSize(cell.type, layout);
     uint64_t first = cell.begin < 0 ? -cell.begin : 0;
@@ -133,6 +143,11 @@ private:
     return merged.get({0, cell.type});
   }
 
+  /// A store to a part of a cell that only run time knows. The part is masked in the cell's own width:
+  ///
+  ///   %shift = shl i32 %offsetInCell, 3
+  ///   %mask = shl i32 255, %shift
+  ///   %new = (%old & ~%mask) | (zext %byte << %shift)
   Value *mergeFloating(const LinearOffset &at, const Cell &cell, Pieces &bytes) {
     Value *old = asInteger(rewriter.freeze(load(at, cell)));
     Value *shift = shiftOf(at, cell);

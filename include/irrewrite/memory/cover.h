@@ -142,7 +142,9 @@ private:
     return candidates;
   }
 
-  /// Greed does not do: with 16, 12 and 4 allowed, 24 bytes are 12 + 12, not 16 + 4 + 4.
+  /// Appends the fewest pieces that add up to `run`. Taking the widest first is not enough: with 16, 12 and 4 bytes
+  /// allowed, 24 bytes are 12 + 12, and not 16 + 4 + 4. So this finds the best cover from each byte to the end, last
+  /// byte first, and then follows the one from byte 0.
   bool cover(const Run &run, Align align, Cover &pieces) const {
     std::vector<Entry> candidates = candidatesFor(run);
     SmallVector<uint64_t, 32> sizes;

@@ -69,6 +69,9 @@ inline Value *numericAddress(Value *pointer, const Value &other, Rewriter &rewri
 
 /// Whether a checked memmove runs downwards. With `comparesPointers`, pointers of one type do not become integers.
 /// The result is frozen, because the pointers of an empty move may be poison.
+///
+///   one space                 icmp ugt (ptrtoint %to), (ptrtoint %from)
+///   spaces of two widths      icmp sgt (sub (trunc %to), %from), 0
 inline Value *movesDownwards(Value *to, Value *from, bool comparesPointers, Rewriter &rewriter) {
   Builder &builder = rewriter.builder();
   const Module &module = rewriter.module();

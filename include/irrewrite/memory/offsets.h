@@ -85,10 +85,13 @@ public:
 
   LinearOffset enter(Value &source, Rewriter & /*rewriter*/) override { return facts.source(source).offset; }
 
+  /// Adds a GEP to the offset without making code. Terms of one stride are summed, though, and so are the smallest
+  /// past `maxTerms`, or each link of a long chain would copy all the terms before it:
+  ///
+  ///   4 * %i + 4 * %j      =>      %sum = add i64 %i, %j, and the offset is 4 * %sum
   LinearOffset step(Instruction &member, ArrayRef<LinearOffset> operands, Rewriter &rewriter) override {
     LinearOffset offset = operands[0];
     detail::addMember(offset, member, facts.layout);
-    // Few terms keep a long chain linear.
     detail::sortHighestFirst(offset.terms, [](const auto &term) { return term.stride; });
     for (size_t i = offset.terms.size(); i-- > 1;) {
       if (offset.terms[i - 1].stride != offset.terms[i].stride && offset.terms.size() <= maxTerms)
@@ -100,6 +103,10 @@ public:
     return offset;
   }
 
+  /// What one operand gives to the new phi or select. Here the merge is known to be 4 modulo 12:
+  ///
+  ///   %p = phi ptr [ %object + 4, ... ], [ %object + 24 * %i + 16, ... ]
+  ///   %n = phi i64 [ 0, ... ], [ 2 * %i + 1, ... ]
   Value *toMerge(const LinearOffset &offset, Instruction &merge, Rewriter &rewriter) override {
     AddressFact fact = facts.of(merge);
     if (offset.bits < fact.bits && !offset.isConstant()) {

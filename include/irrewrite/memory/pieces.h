@@ -163,6 +163,13 @@ private:
            count * grainOf(whole) == sizeOf(whole) || grainOf(whole) == grainOf(wanted);
   }
 
+  /// A scalar or a vector, by the cheapest way that applies. With `<4 x i16> %v` at 0 and `i32 %w` at 8:
+  ///
+  ///   {8, i32}          %w itself
+  ///   {2, i16}          extractelement %v, 1
+  ///   {4, <2 x half>}   shufflevector %v, <2, 3>, and a bitcast
+  ///   {6, <3 x i16>}    each lane by itself, and insertelement
+  ///   {6, i32}          an integer that is put together from lane 3 of %v and the low half of %w
   Value *getLeaf(Piece wanted) {
     uint64_t size = sizeOf(wanted.type);
     uint64_t end = wanted.offset + size;
@@ -229,7 +236,15 @@ private:
     return 8 * (layout.isLittleEndian() ? inner.begin - outer.begin : outer.end - inner.end);
   }
 
-  /// An odd width, such as i24, is put together in the next common one.
+  /// The bytes from `begin` to `end` as one integer. Each entry gives its share, and the shares are joined with `or`:
+  ///
+  ///   %low = zext i16 %a to i32
+  ///   %wide = zext i8 %b to i32
+  ///   %high = shl i32 %wide, 16
+  ///   %both = or i32 %low, %high
+  ///   %bytes = trunc i32 %both to i24
+  ///
+  /// An odd width such as i24 is put together in the next common one, because SPIR-V has no arithmetic on it.
   Value *getInteger(uint64_t begin, uint64_t end, llvm::MutableArrayRef<Entry> found) {
     Range whole{begin, end};
     IntegerType *type = integerOf(whole.size() <= 8 ? llvm::PowerOf2Ceil(whole.size()) : whole.size());
@@ -254,6 +269,12 @@ private:
   }
 
   /// The bytes of `entry` in `range`, at their place in an integer of `type` that holds `whole`. The rest is zero.
+  ///
+  /// Bytes 1 and 2 of `i32 %w` become bytes 0 and 1 of an i64 like this, in little-endian order:
+  ///
+  ///   %down = lshr i32 %w, 8
+  ///   %cut = trunc i32 %down to i16
+  ///   %bits = zext i16 %cut to i64
   Value *getBits(Entry &entry, Range range, Range whole, IntegerType *type) {
     uint64_t grain = grainOf(entry.value->getType());
     bool spansLanes = (range.begin - entry.origin) / grain != (range.end - 1 - entry.origin) / grain;

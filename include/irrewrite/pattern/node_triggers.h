@@ -28,6 +28,8 @@ private:
     unsigned depth;
   };
 
+  /// Takes the next pending node, notes what it demands, and goes on to the rest. A commutative node does that once for
+  /// each order of its operands. When no node is left, the demands on the way make one trigger.
   void expand() {
     if (next == pending.size())
       return all.push_back(current);

@@ -97,7 +97,12 @@ public:
   }
 
 private:
-  /// An invoke or a callbr defines its result on an edge. Splitting it first keeps old and new phis in step.
+  /// An invoke or a callbr defines its result on an edge, so the code that converts it needs a block on that edge:
+  ///
+  ///   %v = invoke i64 @f() to label %join ...       %v = invoke i64 @f() to label %edge ...
+  ///   join: phi i64 [ %v, %entry ], ...       =>    edge: %new = bitcast i64 %v to <2 x i32>
+  ///
+  /// The edges are split before any new phi exists, so that old and new phis list the same blocks.
   void splitEdges() {
     web.forEachUse([&](Use &use) {
       if (isa<llvm::InvokeInst>(*use))
@@ -126,7 +131,8 @@ private:
     }
   }
 
-  /// Layout is not dominance, so a member may come before its operands.
+  /// Builds `first` after the members that it reads. The order of blocks in a function is not that of dominance, so
+  /// an operand can stand further down. Phis are already placed, so they end the search.
   void buildInOperandOrder(unsigned first) {
     if (rebuilt[first])
       return;
@@ -198,6 +204,10 @@ private:
     return carried;
   }
 
+  /// Gives the new phis their operands. A switch can have two edges to one block, and the verifier demands the same
+  /// value on both, so the conversion is made once for each block:
+  ///
+  ///   phi i32 [ %packed, %switch ], [ %packed, %switch ], [ 0, %other ]
   void fillPhis() {
     // Edges from one block must carry one value.
     DenseMap<BasicBlock *, Value *> byBlock;

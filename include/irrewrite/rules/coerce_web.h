@@ -61,7 +61,8 @@ public:
 
   bool owns(const Value &source) const override { return !isa<llvm::CallBrInst>(source); }
 
-  /// Beside its definition a source is there anyway. Elsewhere it would stay live next to its words.
+  /// A use in the block that defines a source keeps the original vector, which is in registers there. A use in another
+  /// block must read the words, or both forms would stay live.
   bool claims(const Use &use) const override { return isAwayFromHome(use); }
 
   Match<std::monostate> plan(const Web &web, Context &context) const override {
@@ -132,9 +133,10 @@ private:
     }
 
   private:
-    /// A back end sinks a pack to its uses, or folds it with an unpack, and then the lanes cross blocks after all.
-    /// Only a phi on the next edge pins it. Otherwise the load itself must give words, if the web has all its uses.
-    /// So must one that can extend to a word as it loads, which a freeze in between prevents.
+    /// Whether to load words, in place of loading the vector and packing it. A back end sinks a separate pack down to
+    /// its uses, or folds it with an unpack, and then the lanes cross blocks after all. It cannot do so if the pack
+    /// feeds only phis on the next edge. In all other cases the load itself must give words, provided that the web has
+    /// all its uses. So must a narrow load that the hardware can extend to a word: a freeze in between prevents that.
     bool shouldLoadWords(const LoadInst &load) const {
       auto isPinned = [&](const Use &use) { return isa<PHINode>(use.getUser()) && blockOf(use) == load.getParent(); };
       auto isInWeb = [&](const Use &use) { return shape.continues(use) || shape.claims(use); };

@@ -47,6 +47,10 @@ inline bool canBeCalledBack(const CallGraph &graph, const FrameSizes &sizes) {
 
 /// Gives each function a frame that overlaps none of those that may be live while it runs, and returns where each
 /// starts. Recursive functions must have none.
+///
+///   @kernel, 16 bytes, calls @f and @g      starts at 0
+///   @f, 8 bytes, calls @g                   starts at 16
+///   @g                                      starts at 24, above its highest caller
 inline FrameStarts stackFrames(const Module &module, const CallGraph &graph, const FrameSizes &sizes) {
   FrameStarts starts;
   uint64_t floor = 0;

@@ -99,7 +99,8 @@ private:
     return resolve(states[state].written ? Source{states[state].written, 0} : Source{nullptr, state});
   }
 
-  /// What `source` is known to be the same as. A copy of the variable to itself writes a placeholder.
+  /// What `source` is known to be the same as. Two things are looked through: a block whose phi turned out to be
+  /// trivial, and a placeholder that was written back, as by `store (load %a), %a`.
   Source resolve(Source source) {
     SmallVector<unsigned, 8> path;
     while (true) {
@@ -116,6 +117,12 @@ private:
     return source;
   }
 
+  /// Walks back from each read that no write in its own block serves, as far as the blocks that write. Each block on
+  /// the way may need a phi:
+  ///
+  ///   entry:  store 1          writes, so the walk ends here
+  ///   loop:   load, store      live, since it reads before it writes
+  ///   exit:   ret              never visited
   void findLiveBlocks() {
     size_t accessing = states.size();
     std::optional<unsigned> highestAccess;

@@ -16,6 +16,10 @@ struct VectorPlan {
   uint64_t count;
 };
 
+/// An access that is not exactly one lane goes through `CellStorage`, with the lanes as cells:
+///
+///   store i8 %b, ptr %p      =>      %old = extractelement <4 x i32> %v, i64 %offset / 4
+///                                    %new = insertelement %v, (%old with the byte at %offset % 4 replaced), ...
 class VectorArrays final : public WebRule<VectorPlan, StorageShape> {
 public:
   explicit VectorArrays(const PrivateArrayOptions &options = {})

@@ -21,6 +21,10 @@ public:
         isBlurred(web.members.size()) {}
 
   /// Reports the origins of `use` that no earlier trace has reported by the same way.
+  ///
+  ///   %p = select i1 %c, ptr @a, ptr getelementptr (i8, ptr @b, i64 8)
+  ///   %q = getelementptr i8, ptr %p, i64 8
+  ///   load i64, ptr %q                            comes from @a at 8, and from @b at 16
   void trace(Use &use, function_ref<void(const Origin &)> report) {
     SmallVector<std::pair<Use *, std::optional<int64_t>>, 8> pending{
         {&use, tracksOffsets ? std::optional<int64_t>(0) : std::nullopt}};

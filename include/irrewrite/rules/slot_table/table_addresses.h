@@ -16,7 +16,12 @@ struct SlotAddress {
   int64_t offset;
 };
 
-/// A merge holds one table address for each offset that is loaded at after it, which is nearly always just 0.
+/// Neighbouring words of a symbol need not be neighbours in the table. So a merge holds one table address for each
+/// offset that is loaded at after it. Nearly always that is just 0, but here the new select has two:
+///
+///   %p = select i1 %c, ptr @a, ptr @b       %p = select i1 %c, [2 x ptr] [&a0, &a8], [2 x ptr] [&b0, &b8]
+///   load ptr, ptr %p                   =>   load ptr, ptr (extractvalue %p, 0)
+///   load ptr, ptr (gep i8, %p, 8)           load ptr, ptr (extractvalue %p, 1)
 class TableAddresses final : public BasicRepresentation<SlotAddress> {
 public:
   TableAddresses(const LookupTables &tables, const Manifest &manifest, const OriginTracer &loaded, Value *base,

@@ -134,7 +134,11 @@ private:
     return isSequence && end <= size ? offset + (size - end) : offset;
   }
 
-  /// A run-time offset that chooses between a few fields becomes one case for each.
+  /// A run-time offset that chooses between a few fields becomes one case for each:
+  ///
+  ///   %p = getelementptr i32, ptr %s, i64 %i      ; %s is a { i32, [2 x float], i32 }
+  ///
+  /// has a case for the offset 0, one for 4 to 8, and one for 12. `tooMany` is the failure past `maxCases`.
   Cases fitEachField(OffsetSet offsets, const Failure &tooMany) {
     Type *element = object.pointee.type;
     while (element->isArrayTy())
@@ -161,6 +165,11 @@ private:
     return cases;
   }
 
+  /// Walks down the object's type to a part that starts at `at` and has the use's own type. If there is none, an access
+  /// is spread over the fields that it overlaps. In a `{ i32, { i16, i16 } }`:
+  ///
+  ///   load i16 at 4      exact, with the path 1, 0
+  ///   load i32 at 4      two cells, with the paths 1, 0 and 1, 1
   Result<TypedCase> fitAt(const OffsetSet &at, TypedCase found) {
     Descent descent(object.pointee, at, layout);
     auto isSought = [&] {
@@ -203,6 +212,9 @@ private:
   }
 
   /// Finds the cell of the byte at `next`, and moves `next` past it.
+  ///
+  /// In an array of i32, a load of i16 at `2 * %i` always lies inside one element, but only run time knows in which
+  /// half. Its cell is then a floating one.
   Objection fitCell(OffsetSet at, uint64_t &next, TypedCase &found) {
     at.add(next);
     Descent descent(object.pointee, std::move(at), layout);

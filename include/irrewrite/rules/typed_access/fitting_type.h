@@ -51,7 +51,8 @@ private:
     return step && period % step == 0 && llvm::all_of(accesses, isWhole) ? type : nullptr;
   }
 
-  /// Cuts one period at the edges of all scalars that are accessed.
+  /// Cuts one period of the object at the edges of all scalars that are accessed, so that no access covers only part of
+  /// a field. An i64 at 0, an i16 at 2 and a float at 4 cut it at 0, 2 and 4, which gives `{ i16, i16, float }`.
   void makeCuts() {
     if (period == 0) {
       int64_t low = 0;

@@ -107,7 +107,10 @@ inline IndexRange rangeOf(const Value &index, const DataLayout &layout) {
   return {values, known.countMinTrailingZeros()};
 }
 
-/// Adds `term` of `offset`, with its bounds if no sum of such terms can pass the offset's width.
+/// Adds `term`, which is one of `offset`'s. Its bounds count only if a sum of such terms cannot wrap:
+///
+///   %i = and i64 %x, 6
+///   getelementptr i32, ptr %p, i64 %i      adds a multiple of 8 from 0 to 24
 inline void addTerm(OffsetSet &offsets, const LinearOffset::Term &term, const LinearOffset &offset,
                     const DataLayout &layout) {
   auto [values, zeros] = rangeOf(*term.index, layout);

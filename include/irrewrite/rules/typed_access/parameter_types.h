@@ -39,7 +39,11 @@ public:
       object.guessed = objects.fittingType(object);
   }
 
-  /// What is legal stays so. Else the type that most callers can give. Callers come first.
+  /// Settles the type of a parameter, after those of its function's callers. A type that is already legal stays.
+  /// Otherwise it is the type that most callers can point to. Here that is `float`, which the first call can reach too:
+  ///
+  ///   call void @f(ptr %pair)        ; a { float, i32 }, so this can pass the struct or its float
+  ///   call void @f(ptr %single)      ; a float
   void choose(Argument &argument) {
     PlannedObject &parameter = objects.of(argument);
     if (parameter.callers.empty() || types.sourceOf(argument) != ObjectTypes::Source::Inferred) {

@@ -116,8 +116,13 @@ private:
   }
 };
 
-/// A refusal holds for its objects, and for all that share a merge, an instruction or a parameter with them. What
-/// hangs together thus becomes legal as a whole or stays as it is, and a second run finds nothing to do.
+/// One refused use keeps its object as it is. That spreads to every object that shares a merge, an instruction or a
+/// parameter with it. Here, a refusal on `%a` also holds `%b`, and the first parameter of `@f`:
+///
+///   call void @llvm.memcpy(ptr %a, ptr %b, ...)
+///   call void @f(ptr %b)
+///
+/// What hangs together thus becomes legal as a whole or stays as it is, and a second run finds nothing to do.
 inline Held heldByRefusals(ArrayRef<FunctionWork> works, const TypePlanner &planner) {
   // A global that keeps its type ties no functions together, so it is a vertex of its own in each.
   using Vertex = std::pair<const Value *, const Function *>;

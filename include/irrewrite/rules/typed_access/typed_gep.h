@@ -7,6 +7,12 @@
 namespace irrewrite::detail::typed_access {
 
 /// Takes the index of an element of `size` bytes out of `offset`, and leaves the offset within that element.
+///
+/// With elements of 20 bytes:
+///
+///   20 * %i + 24                          the index is %i + 1, and 4 is left
+///   20 * %i + 4 * %j, %j from 0 to 3      the index is %i, and 4 * %j is left
+///   4 * %j, with no bound on %j           the index is %j / 5, and 4 * (%j % 5) is left
 inline Value *takeIndex(LinearOffset &offset, uint64_t size, bool mayBeNegative, Rewriter &rewriter) {
   Builder &builder = rewriter.builder();
   uint64_t rest = floorMod(offset.constant, size);

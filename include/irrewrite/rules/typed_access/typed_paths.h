@@ -111,6 +111,14 @@ private:
   }
 
   /// The offset in one case, and the condition for that case.
+  ///
+  /// For the bytes 4 to 8 of a 16-byte element:
+  ///
+  ///   %element = %offset / 16
+  ///   %index = (%offset % 16 - 4) / 4
+  ///   %isThis = icmp ule %index, 1         and the offset is 16 * %element + 4 + 4 * umin(%index, 1)
+  ///
+  /// If the address merges several objects, the condition also compares the object's number.
   std::pair<LinearOffset, Value *> select(const TypedUse &use, const TypedCase &one, const LinearOffset &offset) {
     Value *condition = use.fact.objects.size() > 1
                            ? builder.CreateICmpEQ(numbers.atUse.lookup(use.use), numbers.of(*one.object))
@@ -141,7 +149,10 @@ private:
     return {known, condition ? builder.CreateAnd(condition, isThis) : isThis};
   }
 
-  /// Where the old address was computed, so that its uses share the new one and loops gain nothing.
+  /// The new address for a use that keeps its instruction. It is built where the old address was computed. The old
+  /// address's other uses can then share it, and no GEP moves into a loop:
+  ///
+  ///   %p = getelementptr i8, ptr %s, i64 4      =>      %p = getelementptr %S, ptr %s, i32 0, i32 1
   Value *addressOf(const TypedUse &use, const LinearOffset &offset) {
     Value *old = use.use->get();
     bool isMember = facts.web.indexOf(old).has_value() && hasRoomAfter(*old) && use.fact.objects.size() == 1;

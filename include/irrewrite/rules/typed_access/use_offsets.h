@@ -18,6 +18,11 @@ public:
   }
 
   /// For `trust_fields`: the offsets if each index stays in the array that the address starts in.
+  ///
+  ///   %a = getelementptr inbounds i8, ptr %s, i64 4       ; %s is a { i32, [4 x i32], i32 }
+  ///   %p = getelementptr inbounds i32, ptr %a, i64 %i
+  ///
+  /// Alone, `%p` could be any multiple of 4. It starts in the array, so on trust it is one from 4 to 16.
   std::optional<OffsetSet> inStartingArray() const {
     if (use.fact.isMerged || mayStartEarly())
       return std::nullopt;

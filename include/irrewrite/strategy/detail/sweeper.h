@@ -68,6 +68,8 @@ private:
     CollectSeeds
   };
 
+  /// Sweeps until nothing changes. If an instruction is the seed of a function rule that is named before an instruction
+  /// rule, the instruction rule has to wait until the function rule has declined. It then gets a sweep of its own.
   void reachFixpoint() {
     Purpose purpose = Purpose::Rewrite;
     while (!session.hasStopped()) {
