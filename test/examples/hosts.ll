@@ -1,5 +1,6 @@
 ; RUN: example-new-pass-manager < %root/examples/coerce-web/before.ll | grep 'phi <4 x i32>'
 ; RUN: example-legacy-pass-manager < %root/examples/private-array/before.ll | grep 'extractelement <4 x i32> %values, i64 %i'
+; RUN: example-compiled-host < %root/examples/coerce-web/before.ll | grep 'phi <4 x i32>'
 ; RUN: example-own-kind < %s | FileCheck %s
 
 ; CHECK: %varying = call i32 @broadcast(i32 %own)

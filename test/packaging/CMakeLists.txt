@@ -14,5 +14,9 @@ else()
   find_package(irrewrite 0.1 REQUIRED)
 endif()
 
+# The same program header-only, and on the compiled rules.
 add_executable(host host.cpp)
 target_link_libraries(host PRIVATE irrewrite::config)
+add_executable(compiled-host host.cpp)
+target_link_libraries(compiled-host PRIVATE irrewrite::compiled)
+target_compile_definitions(compiled-host PRIVATE USES_COMPILED)

@@ -1,6 +1,11 @@
+#ifdef USES_COMPILED
+#include <irrewrite/compiled.h>
+#else
 #include <irrewrite/config.h>
+#endif
 
 #include <llvm/AsmParser/Parser.h>
+#include <llvm/Support/SourceMgr.h>
 
 int main(int /*argc*/, char **argv) {
   llvm::LLVMContext context;
