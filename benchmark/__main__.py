@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 
-from . import accesses, arrays, coercion, commands, patterns, scaling, sets, typed
+from . import accesses, arrays, coercion, commands, headers, patterns, scaling, sets, typed
 from .measure import ROOT, WORK, Row, need
 
 GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
@@ -20,6 +20,7 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "interfaces": sets.interfaces,
     "cli": commands.speed,
     "scaling": scaling.growth,
+    "headers": headers.costs,
 }
 
 
