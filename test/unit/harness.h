@@ -5,6 +5,7 @@
 #include "interpreter.h"
 
 #include <irrewrite/compiled.h>
+#include <irrewrite/ir/printing.h>
 
 #include <llvm/Support/FormatVariadic.h>
 

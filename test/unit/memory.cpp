@@ -212,6 +212,7 @@ TEST_CASE("the standard objections reach the report through the shape", "[memory
   CHECK(reasonFor("select i1 1, ptr %p, ptr @out") == "its address merges with another object's\n");
   CHECK(reasonFor("%b = alloca i8\n select i1 1, ptr %p, ptr %b") == "its address merges with another object's\n");
   CHECK(reasonFor("icmp eq ptr %p, @out") == "its address escapes to a comparison with another object's\n");
+  CHECK(reasonFor("alloca i8, i8 %n") == "its size is unknown\n");
   CHECK(reasonFor("load i256, ptr %a") == "the size of an access is over the array's\n");
 }
 

@@ -46,7 +46,7 @@ class Access {
 public:
   /// `address` is that of a load or a store, or one side of a block operation.
   explicit Access(Use &address)
-      : original(userOf(address)), pointer(address.get()), align(MemoryUse::alignmentOf(address)),
+      : original(userOf(address)), pointer(address.get()), align(memory::MemoryUse::alignmentOf(address)),
         isVolatile(original.isVolatile()) {
     if (original.isAtomic()) {
       ordering = detail::orderingOf(original);

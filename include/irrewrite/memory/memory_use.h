@@ -8,7 +8,8 @@
 #include "irrewrite/ir/accesses.h"
 #include "irrewrite/ir/layout.h"
 
-namespace irrewrite {
+// LLVM's MemorySSA has a MemoryUse too, so ours stays out of what `using namespace irrewrite` brings in.
+namespace irrewrite::memory {
 
 struct MemoryUse {
   enum class Kind : uint8_t {
@@ -160,9 +161,11 @@ private:
   }
 };
 
-} // namespace irrewrite
+} // namespace irrewrite::memory
 
 namespace irrewrite::detail {
+
+using memory::MemoryUse;
 
 /// Whether `use` is an address that its user reads from or writes to.
 inline bool isAccessedThrough(const Use &use) { return MemoryUse::isAccess(MemoryUse::kindOf(use)); }

@@ -34,13 +34,17 @@ public:
   Objection sink(const Use &leaving) const override {
     const DataLayout &layout = userOf(leaving).getModule()->getDataLayout();
     // A description reads its use and never changes it.
-    return MemoryUse(const_cast<Use &>(leaving), layout).checkMovable(layout);
+    return memory::MemoryUse(const_cast<Use &>(leaving), layout).checkMovable(layout);
   }
 };
 
-/// What only the whole of such a web shows: whether its addresses stay with its seed, an alloca of a fixed size.
+/// What only the whole of such a web shows: whether its addresses stay with its seed, which is an alloca.
 inline std::optional<Refusal> checkOneObject(const Web &web, const DataLayout &layout) {
+  using memory::MemoryUse;
   const auto &object = cast<AllocaInst>(*web.seed);
+  std::optional<uint64_t> size = detail::objectSize(object, layout);
+  if (!size)
+    return Refusal{&object, "its size is unknown"};
   for (const WebNode &member : web.members) {
     for (Use &use : member.uses())
       if (use != &object && isa<AllocaInst>(use))
@@ -49,12 +53,11 @@ inline std::optional<Refusal> checkOneObject(const Web &web, const DataLayout &l
       return Refusal{member.instruction, std::string(detail::mergesObjects) +
                                              ": an alloca outside the entry block makes a new one each time"};
   }
-  uint64_t size = detail::allocaSize(object, layout);
   AddressFacts facts(web, layout);
   for (const WebNode &sink : web.sinks)
     for (Use &address : sink.uses()) {
       MemoryUse use(address, layout);
-      if (use.size > size)
+      if (use.size > *size)
         return Refusal{sink.instruction, "the size of an access is over the array's", address.get()};
       if (use.kind != MemoryUse::Kind::Comparison)
         continue;
@@ -70,6 +73,8 @@ inline std::optional<Refusal> checkOneObject(const Web &web, const DataLayout &l
 
 class Storage : public Offsets {
 public:
+  using MemoryUse = memory::MemoryUse;
+
   /// The object was aligned to `objectAlign`. A block operation moves one `unit` at a time to or from other memory.
   Storage(const AddressFacts &facts, Align objectAlign, Type *unit)
       : Offsets(facts), objectAlign(objectAlign), unit(unit) {}
