@@ -1,7 +1,8 @@
 """check_docs.py PAGE BUILD LLVM_INCLUDE: holds a page to what it shows, in the current folder.
 
 A block with `file=NAME` is saved. In a `console` block, each `$` command must exit as the block says and print the
-lines below it, in order. The `cpp` blocks together must compile. The scripts in an `sh` block, and links, must exist.
+lines below it, in order. An `llvm output` block must be a part of what the last command printed, to the letter.
+The `cpp` blocks together must compile. The scripts in an `sh` block, and links, must exist.
 """
 
 import re
@@ -21,17 +22,20 @@ def run(command, expected=(), status=0):
     lines = iter(result.stdout.splitlines())
     for wanted in expected:
         assert any(wanted.strip() in line for line in lines), f"{command} does not print {wanted!r}:\n{result.stdout}"
+    return result.stdout
 
 
-snippets = ""
+snippets = printed = ""
 for language, option, body in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL):
     if option.startswith("file="):
         Path(option[5:]).write_text(body)
+    elif option == "output":
+        assert body in printed, f"the last command does not print\n{body}but\n{printed}"
     elif language == "cpp":
         snippets += body
     elif language == "console":
         for command, *expected in map(str.splitlines, re.split(r"^\$ ", body, flags=re.MULTILINE)[1:]):
-            run(command, expected, int(option.removeprefix("exit=") or 0))
+            printed = run(command, expected, int(option.removeprefix("exit=") or 0))
     elif language == "sh":
         for command in body.splitlines():
             assert (root / command.split()[0]).exists(), command
