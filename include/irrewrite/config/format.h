@@ -8,11 +8,18 @@
 
 #include <functional>
 
+namespace irrewrite::detail {
+
+/// Loading a rule set never needs a schema, so it is built only on request.
+using Schema = std::function<Json()>;
+
+} // namespace irrewrite::detail
+
 namespace irrewrite {
 
 template <class T> struct Format {
   std::string summary; ///< Completes "expected ...".
-  Json schema;
+  detail::Schema schema;
   std::function<Objection(const detail::JsonPlace &, T &)> read;
 };
 
@@ -20,7 +27,7 @@ template <class Record> struct Key {
   std::string name;
   std::string description;
   std::string summary;
-  Json schema;
+  detail::Schema schema;
   std::function<Objection(const detail::JsonPlace &, Record &)> read;
   bool isRequired = false;
 
@@ -97,7 +104,7 @@ template <class Keys> Json objectSchema(const Keys &keys) {
   schema["required"] = Json::array();
   schema["properties"] = Json::object();
   for (const auto &each : keys) {
-    schema["properties"][each.name] = described(each.description, each.schema);
+    schema["properties"][each.name] = described(each.description, each.schema());
     if (each.isRequired)
       schema["required"].push_back(each.name);
   }
@@ -110,10 +117,8 @@ namespace irrewrite::formats {
 
 template <class Integer = unsigned> Format<Integer> integer(int64_t least, int64_t most) {
   std::string summary = "an integer from " + std::to_string(least) + " to " + std::to_string(most);
-  Json schema = detail::schemaOfType("integer");
-  schema["minimum"] = least;
-  schema["maximum"] = most;
-  return {summary, std::move(schema), [=](const detail::JsonPlace &place, Integer &result) -> Objection {
+  auto schema = [=] { return Json::object({{"type", "integer"}, {"minimum", least}, {"maximum", most}}); };
+  return {summary, schema, [=](const detail::JsonPlace &place, Integer &result) -> Objection {
             const Json &number = place.value;
             if (!number.is_number_integer() || (number.is_number_unsigned() && number.get<int64_t>() < 0) ||
                 number.get<int64_t>() < least || number.get<int64_t>() > most)
@@ -124,7 +129,7 @@ template <class Integer = unsigned> Format<Integer> integer(int64_t least, int64
 }
 
 inline Format<bool> boolean() {
-  return {"true or false", detail::schemaOfType("boolean"),
+  return {"true or false", [] { return detail::schemaOfType("boolean"); },
           [](const detail::JsonPlace &place, bool &result) -> Objection {
             if (!place.value.is_boolean())
               return place.expected("true or false");
@@ -134,7 +139,7 @@ inline Format<bool> boolean() {
 }
 
 inline Format<std::string> text(const std::string &summary = "a string") {
-  return {summary, detail::schemaOfType("string"),
+  return {summary, [] { return detail::schemaOfType("string"); },
           [summary](const detail::JsonPlace &place, std::string &result) -> Objection {
             if (!place.value.is_string())
               return place.expected(summary);
@@ -156,11 +161,14 @@ template <class T, class Check> Format<T> checked(Format<T> format, Check check)
 
 template <class T> Format<T> choice(const std::vector<std::pair<std::string, T>> &choices) {
   SmallVector<std::string> quoted;
-  Json schema;
-  for (const std::string &name : llvm::make_first_range(choices)) {
+  for (const std::string &name : llvm::make_first_range(choices))
     quoted.push_back("\"" + name + "\"");
-    schema["enum"].push_back(name);
-  }
+  auto schema = [choices] {
+    Json names;
+    for (const std::string &name : llvm::make_first_range(choices))
+      names["enum"].push_back(name);
+    return names;
+  };
   std::string summary = llvm::join(quoted, " or ");
   return {summary, std::move(schema), [=](const detail::JsonPlace &place, T &result) -> Objection {
             if (!place.value.is_string())
@@ -177,7 +185,7 @@ template <class T> Format<T> choice(const std::vector<std::pair<std::string, T>>
 
 template <class T> Format<std::vector<T>> list(Format<T> item) {
   std::string summary = "a list, each " + item.summary;
-  return {summary, detail::listSchema(std::move(item.schema)),
+  return {summary, [each = std::move(item.schema)] { return detail::listSchema(each()); },
           [summary, read = std::move(item.read)](const detail::JsonPlace &place, std::vector<T> &result) -> Objection {
             if (!place.value.is_array())
               return place.expected(summary);
@@ -198,8 +206,12 @@ template <class T> Format<std::vector<T>> nonEmptyList(Format<T> item) {
 /// A list of lines, or one line by itself.
 inline Format<std::vector<std::string>> lines() {
   Format<std::vector<std::string>> many = list(text("a line"));
-  many.schema["type"] = Json::array({"array", "string"});
-  return {"a list of lines", std::move(many.schema),
+  auto schema = [ofList = std::move(many.schema)] {
+    Json either = ofList();
+    either["type"] = Json::array({"array", "string"});
+    return either;
+  };
+  return {"a list of lines", std::move(schema),
           [read = std::move(many.read)](const detail::JsonPlace &place, std::vector<std::string> &result) -> Objection {
             if (!place.value.is_string())
               return read(place, result);
@@ -209,17 +221,17 @@ inline Format<std::vector<std::string>> lines() {
 }
 
 template <class Record> Format<Record> record(const std::string &summary, std::vector<Key<Record>> keys) {
-  Json schema = detail::objectSchema(keys);
-  return {summary, std::move(schema),
-          [summary, keys = std::move(keys)](const detail::JsonPlace &place, Record &result) {
-            return place.value.is_object() ? detail::readKeys(place, keys, result) : place.expected(summary);
+  auto shared = std::make_shared<const std::vector<Key<Record>>>(std::move(keys));
+  return {summary, [shared] { return detail::objectSchema(*shared); },
+          [summary, shared](const detail::JsonPlace &place, Record &result) {
+            return place.value.is_object() ? detail::readKeys(place, *shared, result) : place.expected(summary);
           }};
 }
 
 /// An object with any keys. `add(name, value, result)` takes each member, in order, or objects to it.
 template <class Whole, class T, class Add>
 Format<Whole> dictionary(const std::string &summary, Format<T> item, Add add) {
-  return {summary, detail::dictionarySchema(std::move(item.schema)),
+  return {summary, [each = std::move(item.schema)] { return detail::dictionarySchema(each()); },
           [summary, add, read = std::move(item.read)](const detail::JsonPlace &place, Whole &result) -> Objection {
             if (!place.value.is_object())
               return place.expected(summary);
@@ -238,9 +250,9 @@ Format<Whole> dictionary(const std::string &summary, Format<T> item, Add add) {
 template <class Record>
 Format<Record> shorthand(Format<std::string> brief, std::string Record::*field, Format<Record> full) {
   std::string summary = brief.summary + " or " + full.summary;
-  Json schema;
-  schema["anyOf"].push_back(std::move(brief.schema));
-  schema["anyOf"].push_back(std::move(full.schema));
+  auto schema = [brief = std::move(brief.schema), full = std::move(full.schema)] {
+    return Json::object({{"anyOf", Json::array({brief(), full()})}});
+  };
   return {summary, std::move(schema),
           [summary, field, brief = std::move(brief.read), full = std::move(full.read)](const detail::JsonPlace &place,
                                                                                        Record &result) {

@@ -37,12 +37,15 @@ inline Format<std::string> symbol() {
 inline Format<std::vector<unsigned>> addressSpaces() { return nonEmptyList(integer(0, (1 << 24) - 1)); }
 
 inline Format<ValueSource> valueSource() {
-  Json schema = detail::schemaOfType(Json::array({"integer", "object"}));
-  for (StringRef name : detail::valueSourceKeys)
-    schema["propertyNames"]["enum"].push_back(name.str());
+  auto schema = [] {
+    Json either = detail::schemaOfType(Json::array({"integer", "object"}));
+    for (StringRef name : detail::valueSourceKeys)
+      either["propertyNames"]["enum"].push_back(name.str());
+    return either;
+  };
   return {R"(a value source: a number, {"global": NAME}, {"argument": N}, {"call": NAME, "type": TYPE} or )"
           R"({"load": SOURCE, "offset": BYTES, "type": TYPE})",
-          std::move(schema), detail::readValueSource};
+          schema, detail::readValueSource};
 }
 
 } // namespace irrewrite::formats

@@ -13,7 +13,7 @@ class Registry;
 struct Kind {
   struct KeyInfo {
     std::string name, description, summary;
-    Json schema;
+    detail::Schema schema;
     bool isRequired;
   };
 

@@ -55,13 +55,13 @@ inline Objection readColumns(const JsonPlace &place, std::vector<Row> &rows) {
 }
 
 inline Format<std::vector<Row>> forTableFormat() {
-  return {"a table: an object of lists, or a list of rows", schemaOfType(Json::array({"object", "array"})),
-          [](const JsonPlace &place, std::vector<Row> &rows) {
-            if (!place.value.is_structured() || place.value.empty())
-              return place.expected(
-                  R"(an object such as {"op": ["min", "max"]}, or a list of rows such as {"op": "min"})");
-            return place.value.is_array() ? readRows(place, rows) : readColumns(place, rows);
-          }};
+  return {
+      "a table: an object of lists, or a list of rows", [] { return schemaOfType(Json::array({"object", "array"})); },
+      [](const JsonPlace &place, std::vector<Row> &rows) {
+        if (!place.value.is_structured() || place.value.empty())
+          return place.expected(R"(an object such as {"op": ["min", "max"]}, or a list of rows such as {"op": "min"})");
+        return place.value.is_array() ? readRows(place, rows) : readColumns(place, rows);
+      }};
 }
 
 } // namespace irrewrite::detail::language
