@@ -28,9 +28,11 @@ struct Piece {
 namespace irrewrite::detail {
 
 inline uint64_t storeSize(Type *type, const DataLayout &layout) {
-  // The common case, without the call: this is asked several times for each access.
+  // This is asked several times for each access, so the commonest types do without the call.
   if (type->isIntegerTy())
     return llvm::divideCeil(type->getIntegerBitWidth(), 8);
+  if (const auto *vector = dyn_cast<FixedVectorType>(type); vector && vector->getElementType()->isIntegerTy())
+    return (uint64_t{vector->getElementType()->getIntegerBitWidth()} * vector->getNumElements() + 7) / 8;
   return layout.getTypeStoreSize(type).getFixedValue();
 }
 
@@ -43,7 +45,10 @@ inline bool isPlainBits(const Type *type) { return type->isIntOrIntVectorTy() ||
 
 /// The bytes of each lane of a vector, or 0 for a scalar and for lanes that are bit-packed.
 inline uint64_t laneSize(Type *type, const DataLayout &layout) {
-  uint64_t bits = type->isVectorTy() ? layout.getTypeSizeInBits(type->getScalarType()).getFixedValue() : 0;
+  if (!type->isVectorTy())
+    return 0;
+  Type *lane = type->getScalarType();
+  uint64_t bits = lane->isIntegerTy() ? lane->getIntegerBitWidth() : layout.getTypeSizeInBits(lane).getFixedValue();
   return bits % 8 == 0 ? bits / 8 : 0;
 }
 
@@ -131,6 +136,8 @@ inline std::optional<uint64_t> objectSize(const Value &object, const DataLayout 
 /// Why a value of `type` cannot be taken apart, if it cannot.
 inline Objection checkSplittable(Type *type, const DataLayout &layout) {
   if (type->isIntOrPtrTy() || type->isFloatingPointTy())
+    return std::nullopt;
+  if (isa<FixedVectorType>(type) && storeSize(type, layout) <= maxSplitBytes)
     return std::nullopt;
   if (Objection objection = checkLayout(type))
     return objection;

@@ -26,19 +26,12 @@ struct MemoryUse {
 
   /// The user must be an instruction.
   MemoryUse(Use &use, const DataLayout &layout) : MemoryUse(use, kindOf(use)) {
-    if (!isAccess(kind))
-      return;
-    align = alignmentOf(use);
-    isVolatile = user().isVolatile();
-    isAtomic = kind == Kind::Atomic || user().isAtomic();
-    if (!isa<CallBase>(user())) {
-      type = detail::accessedType(user());
-      hasSize = !detail::checkSplittable(type, layout);
-      size = hasSize ? detail::storeSize(type, layout) : 0;
-    } else if (std::optional<uint64_t> length = isBlock() ? detail::constantLength(block()) : std::nullopt) {
-      hasSize = true;
-      size = *length;
-    }
+    if (kind == Kind::Load)
+      describeLoadOrStore(cast<LoadInst>(user()), layout);
+    else if (kind == Kind::Store)
+      describeLoadOrStore(cast<StoreInst>(user()), layout);
+    else if (isAccess(kind))
+      describeOtherAccess(layout);
   }
 
   Use *use;
@@ -101,24 +94,11 @@ struct MemoryUse {
   // For code that needs less than the whole description, or whose user may be a constant.
 
   static Kind kindOf(const Use &use) {
-    const auto *user = dyn_cast<Instruction>(use.getUser());
-    switch (user ? user->getOpcode() : 0) {
-    case Instruction::Load:
+    if (isa<LoadInst>(use.getUser()))
       return Kind::Load;
-    case Instruction::Store:
-      return &use == &user->getOperandUse(1) ? Kind::Store : Kind::Escape;
-    case Instruction::AtomicRMW:
-    case Instruction::AtomicCmpXchg:
-      return &use == &user->getOperandUse(0) ? Kind::Atomic : Kind::Escape;
-    case Instruction::ICmp:
-      return Kind::Comparison;
-    case Instruction::PtrToInt:
-      return !user->use_empty() && llvm::all_of(user->users(), subtractsAddresses) ? Kind::Difference : Kind::Escape;
-    case Instruction::Call:
-      return kindOfArgument(use, *user);
-    default:
-      return Kind::Escape;
-    }
+    if (const auto *store = dyn_cast<StoreInst>(use.getUser()))
+      return &use == &store->getOperandUse(1) ? Kind::Store : Kind::Escape;
+    return kindOfOtherUse(use);
   }
 
   static bool isAccess(Kind kind) { return kind <= Kind::BlockWrite; }
@@ -136,6 +116,47 @@ struct MemoryUse {
 
 private:
   MemoryUse(Use &use, Kind kind) : use(&use), kind(kind) {}
+
+  template <class LoadOrStore> void describeLoadOrStore(const LoadOrStore &access, const DataLayout &layout) {
+    align = access.getAlign();
+    isVolatile = access.isVolatile();
+    isAtomic = access.getOrdering() != llvm::AtomicOrdering::NotAtomic;
+    setType(detail::accessedType(access), layout);
+  }
+
+  void describeOtherAccess(const DataLayout &layout) {
+    align = alignmentOf(*use);
+    isVolatile = user().isVolatile();
+    isAtomic = kind == Kind::Atomic;
+    if (!isa<CallBase>(user()))
+      return setType(detail::accessedType(user()), layout);
+    std::optional<uint64_t> length = isBlock() ? detail::constantLength(block()) : std::nullopt;
+    hasSize = length.has_value();
+    size = length.value_or(0);
+  }
+
+  void setType(Type *accessed, const DataLayout &layout) {
+    type = accessed;
+    hasSize = type->isIntegerTy() || !detail::checkSplittable(type, layout);
+    size = hasSize ? detail::storeSize(type, layout) : 0;
+  }
+
+  static Kind kindOfOtherUse(const Use &use) {
+    const auto *user = dyn_cast<Instruction>(use.getUser());
+    switch (user ? user->getOpcode() : 0) {
+    case Instruction::AtomicRMW:
+    case Instruction::AtomicCmpXchg:
+      return &use == &user->getOperandUse(0) ? Kind::Atomic : Kind::Escape;
+    case Instruction::ICmp:
+      return Kind::Comparison;
+    case Instruction::PtrToInt:
+      return !user->use_empty() && llvm::all_of(user->users(), subtractsAddresses) ? Kind::Difference : Kind::Escape;
+    case Instruction::Call:
+      return kindOfArgument(use, *user);
+    default:
+      return Kind::Escape;
+    }
+  }
 
   static Kind kindOfArgument(const Use &use, const Instruction &call) {
     if (!isa<llvm::AnyMemIntrinsic>(call))

@@ -66,11 +66,9 @@ public:
   std::optional<Refusal> blocker;
 
   /// The position of `value` in `members`.
-  std::optional<unsigned> indexOf(const Value *value) const {
-    if (members.size() > fewMembers) {
-      Mark mark = storage->marks.lookup(value);
-      return mark.isThrough && mark.web == number ? std::optional(mark.index) : std::nullopt;
-    }
+  LLVM_ATTRIBUTE_ALWAYS_INLINE std::optional<unsigned> indexOf(const Value *value) const {
+    if (members.size() > fewMembers)
+      return markedIndexOf(value);
     for (unsigned index = 0; index < members.size(); ++index)
       if (members[index].instruction == value)
         return index;
@@ -122,6 +120,12 @@ private:
     std::vector<WebNode> nodes;
     Marks marks; ///< Only if a web has more than a few members.
   };
+
+  /// It is kept out of `indexOf`, so that the search of a small web is inlined.
+  LLVM_ATTRIBUTE_NOINLINE std::optional<unsigned> markedIndexOf(const Value *value) const {
+    Mark mark = storage->marks.lookup(value);
+    return mark.isThrough && mark.web == number ? std::optional(mark.index) : std::nullopt;
+  }
 
   unsigned countUses() const {
     unsigned count = isa<Instruction, Argument>(seed) ? seed->getNumUses() : 0;

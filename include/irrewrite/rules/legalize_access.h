@@ -125,14 +125,16 @@ private:
     if (!isListed(*address))
       return nullptr;
     State &state = stateOf(context);
-    MemoryUse use(address, context.layout());
-    auto [known, isNew] = state.covers.try_emplace({use.type, use.align.value(), use.isAtomic});
-    if (isNew && !state.types->allows(use.type, use.align))
-      known->second = planCover(use, state, context.layout());
+    auto [known, isNew] =
+        state.covers.try_emplace({accessedType(loadOrStore), accessAlign(loadOrStore).value(), loadOrStore.isAtomic()});
+    if (isNew)
+      known->second = planCover(MemoryUse(address, context.layout()), state, context.layout());
     return known->second ? &*known->second : nullptr;
   }
 
-  static Result<Cover> planCover(const MemoryUse &use, const State &state, const DataLayout &layout) {
+  static std::optional<Result<Cover>> planCover(const MemoryUse &use, const State &state, const DataLayout &layout) {
+    if (state.types->allows(use.type, use.align))
+      return std::nullopt;
     if (Objection objection = state.mistake ? state.mistake : checkSplittable(use.type, layout))
       return Failure{*objection};
     if (use.isAtomic)

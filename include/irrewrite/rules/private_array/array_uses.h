@@ -35,7 +35,7 @@ public:
   /// The first use that moves an opaque value, other than the loads and stores that `staysWhole` accepts.
   std::optional<Refusal> checkOpaqueValues(function_ref<bool(const MemoryUse &)> staysWhole = nullptr) const {
     for (const MemoryUse &use : accesses)
-      if (!staysWhole || !staysWhole(use))
+      if (!isPlainBits(use.type) && !(staysWhole && staysWhole(use)))
         if (Objection objection = checkHasBits(use.type, layout))
           return Refusal{&use.user(), *objection};
     return checkOpaqueBlocks();

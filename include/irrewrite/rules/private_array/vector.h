@@ -108,9 +108,16 @@ private:
     void write(const Span &span, Pieces &bytes) override {
       if (span.size == count * laneBytes)
         vector.write(bytes.get({0, vector.type}));
+      else if (isOneKnownLane(span))
+        store(span.offset, {0, lane}, bytes.get({0, lane}));
       else
         access(&CellStorage::write, span, bytes);
       debugValues.afterWrite(span.use.user(), vector.read(), rewriter);
+    }
+
+    /// This is the commonest store, and it needs none of the work for cells. A lane's size is a power of two.
+    bool isOneKnownLane(const Span &span) const {
+      return span.offset.isConstant() && span.size == laneBytes && (span.offset.constant & (laneBytes - 1)) == 0;
     }
 
     void forgetContents() override { vector.write(llvm::UndefValue::get(vector.type)); }

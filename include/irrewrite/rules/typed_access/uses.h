@@ -32,7 +32,8 @@ struct TypedUse : MemoryUse {
 
   bool isCall; ///< It is passed to a function that this module defines.
   bool isLegal = false;
-  bool comparesOffsets = false; ///< It is compared with another address in its one object.
+  bool comparesOffsets = false;   ///< It is compared with another address in its one object.
+  std::optional<unsigned> member; ///< The position of its address among the members of its web.
   AddressFact fact;
   /// Of its web, from which its offsets can be bounded. Null for an access that a loop has yet to make.
   const AddressFacts *facts = nullptr;
@@ -76,8 +77,11 @@ public:
     uses.reserve(web.sinks.size());
     for (const WebNode &sink : web.sinks) {
       firstUses.push_back(uses.size());
-      for (Use &use : sink.uses())
-        uses.emplace_back(MemoryUse(use, layout), facts->of(*use)).facts = &*facts;
+      for (Use &use : sink.uses()) {
+        TypedUse &typed = uses.emplace_back(MemoryUse(use, layout), facts->of(*use));
+        typed.member = web.indexOf(use);
+        typed.facts = &*facts;
+      }
       llvm::MutableArrayRef<TypedUse> own = usesOf(sink);
       if (own[0].kind == MemoryUse::Kind::Comparison && own.size() == 2 && own[0].fact.objects.size() == 1 &&
           own[0].fact.objects == own[1].fact.objects)
@@ -112,23 +116,25 @@ public:
   /// Marks the uses whose whole path is legal with the types that `form` knows.
   void findLegalUses(const LegalForm &form) {
     llvm::BitVector isIllegal(web.members.size());
-    SmallVector<const Instruction *, 8> pending;
-    auto mark = [&](const Value *value) {
-      if (std::optional<unsigned> member = web.indexOf(value); member && !isIllegal[*member]) {
-        isIllegal.set(*member);
-        pending.push_back(cast<Instruction>(value));
-      }
+    SmallVector<unsigned, 8> pending;
+    auto mark = [&](unsigned member) {
+      if (!isIllegal[member])
+        pending.push_back(member);
+      isIllegal.set(member);
     };
-    for (const WebNode &member : web.members)
-      if (llvm::any_of(member.uses(), [&](const Use &use) { return form.check(use).has_value(); }))
-        mark(member.instruction);
-    while (!pending.empty())
-      llvm::for_each(pending.pop_back_val()->users(), mark);
-    hasIllegalMember = isIllegal.any();
-    for (TypedUse &use : uses) {
-      std::optional<unsigned> member = web.indexOf(*use.use);
-      use.isLegal = !(member && isIllegal[*member]) && !form.check(*use.use);
+    for (unsigned member = 0; member < web.members.size(); ++member) {
+      auto breaksForm = [&](const Use &use) { return form.check(use).has_value(); };
+      if (!isIllegal[member] && llvm::any_of(web.members[member].uses(), breaksForm))
+        mark(member);
+      // All that is computed from an illegal address is illegal too, and need not be checked.
+      while (!pending.empty())
+        for (const llvm::User *user : web.members[pending.pop_back_val()].instruction->users())
+          if (std::optional<unsigned> next = user->getType()->isPointerTy() ? web.indexOf(user) : std::nullopt)
+            mark(*next);
     }
+    hasIllegalMember = isIllegal.any();
+    for (TypedUse &use : uses)
+      use.isLegal = !(use.member && isIllegal[*use.member]) && !form.check(*use.use);
   }
 
 private:
