@@ -4,6 +4,8 @@
 
 #include <irrewrite/irrewrite.h>
 
+#include <llvm/IR/ValueSymbolTable.h>
+
 namespace irrewrite::test {
 namespace {
 
@@ -213,6 +215,11 @@ TEST_CASE("the standard objections reach the report through the shape", "[memory
   CHECK(reasonFor("%b = alloca i8\n select i1 1, ptr %p, ptr %b") == "its address merges with another object's\n");
   CHECK(reasonFor("icmp eq ptr %p, @out") == "its address escapes to a comparison with another object's\n");
   CHECK(reasonFor("alloca i8, i8 %n") == "its size is unknown\n");
+  Program program(withArray(""));
+  Value *address = program.function("main").getValueSymbolTable()->lookup("p");
+  Web fromAddress = findWebs(program.function("main"), address, StorageShape())[0];
+  CHECK(checkOneObject(fromAddress, program.module().getDataLayout())->reason ==
+        "its web was not found from an alloca");
   CHECK(reasonFor("load i256, ptr %a") == "the size of an access is over the array's\n");
 }
 

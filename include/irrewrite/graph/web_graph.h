@@ -52,11 +52,28 @@ inline std::string dotLabel(StringRef text, size_t width = 56) {
       label += c == '\n' ? "\\l" : "\\l    ";
     else if (c == '&')
       label += "&amp;";
+    else if (c == '"' || c == '\\')
+      label += {'\\', c};
     else
-      label +=
-          c == '"' || c == '\\' ? std::string{'\\', c} : std::string(1, static_cast<unsigned char>(c) < ' ' ? '?' : c);
+      label += static_cast<unsigned char>(c) < ' ' ? '?' : c;
   }
   return label + "\\l\"";
+}
+
+inline const char *roleOf(const WebVertex &vertex) {
+  if (vertex.isMember)
+    return "member";
+  if (vertex.isSink)
+    return vertex.isSource ? "source and sink" : "sink";
+  return "source";
+}
+
+inline const char *colourOf(const WebVertex &vertex) {
+  if (vertex.isBlocker)
+    return "#f6b3ad";
+  if (vertex.isMember)
+    return "#cfe2f7";
+  return vertex.isSink ? "#e8e8e8" : "#d3eecf";
 }
 
 inline void writeDot(const WebGraph &graph, StringRef title, ValuePrinter &printer, llvm::raw_ostream &out) {
@@ -65,14 +82,8 @@ inline void writeDot(const WebGraph &graph, StringRef title, ValuePrinter &print
       << "  node [shape=box, style=\"filled,rounded\", fontname=Courier, fontsize=11];\n";
   for (size_t index = 0; index < boost::num_vertices(graph); ++index) {
     const WebVertex &vertex = graph[index];
-    std::string role = vertex.isMember                    ? "member"
-                       : vertex.isSource && vertex.isSink ? "source and sink"
-                       : vertex.isSink                    ? "sink"
-                                                          : "source";
-    const char *colour = vertex.isBlocker  ? "#f6b3ad"
-                         : vertex.isMember ? "#cfe2f7"
-                         : vertex.isSink   ? "#e8e8e8"
-                                           : "#d3eecf";
+    std::string role = roleOf(vertex);
+    const char *colour = colourOf(vertex);
     std::string location = sourceLocation(*vertex.value);
     out << "  n" << index << " [fillcolor=\"" << colour << (vertex.isBlocker ? "\", penwidth=2.5" : "\"") << ", label="
         << dotLabel((vertex.isBlocker ? "BLOCKER: " : "") + role + (location.empty() ? "" : ", " + location) + "\n" +

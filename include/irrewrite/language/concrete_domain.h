@@ -23,9 +23,11 @@ public:
   }
 
   static APInt count(llvm::Intrinsic::ID what, const APInt &value) {
-    return {32, what == llvm::Intrinsic::ctpop  ? compat::popcount(value)
-                : what == llvm::Intrinsic::ctlz ? value.getBitWidth() - value.getActiveBits()
-                                                : compat::trailingZeros(value)};
+    if (what == llvm::Intrinsic::ctpop)
+      return {32, compat::popcount(value)};
+    if (what == llvm::Intrinsic::ctlz)
+      return {32, value.getBitWidth() - value.getActiveBits()};
+    return {32, compat::trailingZeros(value)};
   }
 
   static APInt binary(unsigned opcode, const APInt &a, const APInt &b) {

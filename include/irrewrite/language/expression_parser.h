@@ -258,9 +258,11 @@ private:
   Expression combine(const Operator &how, Expression left, Expression right, std::array<Position, 3> at) {
     bool isEquality =
         how.kind == Kind::Compare && llvm::ICmpInst::isEquality(static_cast<llvm::CmpInst::Predicate>(how.code));
-    Sort operands = how.kind == Kind::And || how.kind == Kind::Or                         ? Sort::Truth
-                    : isEquality && (left.sort == Sort::Type || left.sort == Sort::Truth) ? left.sort
-                                                                                          : Sort::Number;
+    Sort operands = Sort::Number;
+    if (how.kind == Kind::And || how.kind == Kind::Or)
+      operands = Sort::Truth;
+    else if (isEquality && (left.sort == Sort::Type || left.sort == Sort::Truth))
+      operands = left.sort;
     Expression whole{how.kind, Sort::Truth, how.code};
     whole.arguments.push_back(as(operands, std::move(left), at[0]));
     whole.arguments.push_back(as(operands, std::move(right), at[2]));
@@ -347,10 +349,10 @@ private:
       Position start = position();
       Expression argument = expression();
       bool isWidthOfType = letter == 'w' && (argument.sort == Sort::Type || argument.sort == Sort::Value);
-      argument = as(letter == 't' || isWidthOfType ? Sort::Type
-                    : letter == 'v'                ? Sort::Value
-                                                   : Sort::Number,
-                    std::move(argument), start);
+      Sort wanted = letter == 'v' ? Sort::Value : Sort::Number;
+      if (letter == 't' || isWidthOfType)
+        wanted = Sort::Type;
+      argument = as(wanted, std::move(argument), start);
       whole.arguments.push_back(isWidthOfType ? Expression{Kind::BitsOf, Sort::Number, 0, {std::move(argument)}}
                                               : std::move(argument));
     }

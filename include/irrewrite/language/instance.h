@@ -176,10 +176,10 @@ private:
     if (!type->isSized() || (operand.expression && !type->isIntOrIntVectorTy()) ||
         (operand.kind == Operand::Kind::Zero && checkHasBits(type, context->layout()) && !type->isPtrOrPtrVectorTy()))
       return nullptr;
+    if (operand.kind == Operand::Kind::Zero)
+      return Constant::getNullValue(type);
     if (!operand.expression)
-      return operand.kind == Operand::Kind::Zero     ? Constant::getNullValue(type)
-             : operand.kind == Operand::Kind::Poison ? PoisonValue::get(type)
-                                                     : llvm::UndefValue::get(type);
+      return operand.kind == Operand::Kind::Poison ? PoisonValue::get(type) : llvm::UndefValue::get(type);
     APInt number = evaluator.operand(*operand.expression, type->getScalarSizeInBits());
     return evaluator.isDefined.isOne() ? ConstantInt::get(type, number) : nullptr;
   }

@@ -203,14 +203,18 @@ private:
                                  ": attributes are not matched, and like(...) carries them to a new call");
   }
 
+  static const llvm::fltSemantics &takeFormatLetter(StringRef &digits) {
+    if (digits.consume_front("H"))
+      return llvm::APFloat::IEEEhalf();
+    return digits.consume_front("R") ? llvm::APFloat::BFloat() : llvm::APFloat::IEEEdouble();
+  }
+
   /// LLVM prints a float that has no short decimal form as the bits of a double, and a half or a bfloat as its own.
   std::optional<std::string> hexFloat() {
     StringRef digits = peekWord();
     if (!digits.consume_front("0x"))
       return std::nullopt;
-    const llvm::fltSemantics &format = digits.consume_front("H")   ? llvm::APFloat::IEEEhalf()
-                                       : digits.consume_front("R") ? llvm::APFloat::BFloat()
-                                                                   : llvm::APFloat::IEEEdouble();
+    const llvm::fltSemantics &format = takeFormatLetter(digits);
     uint64_t bits = 0;
     unsigned width = llvm::APFloat::getSizeInBits(format);
     if (digits.size() != width / 4 || digits.getAsInteger(16, bits))

@@ -194,11 +194,14 @@ private:
     Value *build(WebInstance &own, Instruction &old, ArrayRef<Value *> packed, Rewriter &rewriter) {
       for (auto [local, position] : own.operandOf) {
         Value *operand = own.instance.values[local] = old.getOperand(position);
-        for (auto [seen, view] : own.program->views)
-          if (seen == local)
-            own.instance.values[view] = operand->getType() != plan.from ? operand
-                                        : packed[position]              ? packed[position]
-                                                                        : enter(*operand, rewriter);
+        for (auto [seen, view] : own.program->views) {
+          if (seen != local)
+            continue;
+          Value *&inNewType = own.instance.values[view];
+          inNewType = operand->getType() == plan.from ? packed[position] : operand;
+          if (!inNewType)
+            inNewType = enter(*operand, rewriter);
+        }
       }
       return own.instance.build(rewriter);
     }

@@ -33,10 +33,11 @@ public:
       Value *rest = low >= narrow ? zero : take(*left, low, std::min(width, narrow - low), depth);
       return rest ? builder.CreateZExt(rest, zero->getType()) : nullptr;
     }
-    if (pm::match(&value, pm::m_Shl(pm::m_Value(left), pm::m_APInt(amount))))
-      return amount->uge(low + width) ? zero
-             : amount->ule(low)       ? take(*left, low - amount->getZExtValue(), width, depth)
-                                      : nullptr;
+    if (pm::match(&value, pm::m_Shl(pm::m_Value(left), pm::m_APInt(amount)))) {
+      if (amount->uge(low + width))
+        return zero;
+      return amount->ule(low) ? take(*left, low - amount->getZExtValue(), width, depth) : nullptr;
+    }
     Value *condition = nullptr;
     if (!pm::match(&value, pm::m_Or(pm::m_Value(left), pm::m_Value(right))) &&
         !pm::match(&value, pm::m_Select(pm::m_Value(condition), pm::m_Value(left), pm::m_Value(right))))
@@ -47,7 +48,9 @@ public:
       return right;
     if (condition)
       return builder.CreateSelect(frozen(condition), left, right);
-    return isZero(left) ? right : isZero(right) ? left : builder.CreateOr(left, right);
+    if (isZero(left))
+      return right;
+    return isZero(right) ? left : builder.CreateOr(left, right);
   }
 
 private:

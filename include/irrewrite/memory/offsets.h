@@ -51,7 +51,9 @@ inline Value *inUnits(const LinearOffset &offset, uint64_t unit, Builder &builde
     sum = sum ? builder.CreateAdd(sum, product) : product;
   }
   Constant *constant = ConstantInt::getSigned(type, detail::floorDivide(offset.constant, unit));
-  return !sum ? constant : constant->isNullValue() ? sum : builder.CreateAdd(sum, constant);
+  if (!sum)
+    return constant;
+  return constant->isNullValue() ? sum : builder.CreateAdd(sum, constant);
 }
 
 /// `offset / unit`, rounded down, for an offset that lies in its object.

@@ -67,7 +67,7 @@ private:
   /// Wider integers are handled as vectors: shifting them would take time quadratic in their width.
   static constexpr uint64_t widestInteger = 32;
 
-  /// The bytes from `begin` to `end` are those of `value`, which starts at `origin`.
+  /// One value that was put. The bytes from `begin` to `end` are those of `value`, which starts at `origin`.
   struct Entry {
     uint64_t begin, end, origin;
     Value *value;

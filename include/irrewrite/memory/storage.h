@@ -41,6 +41,8 @@ public:
 /// What only the whole of such a web shows: whether its addresses stay with its seed, which is an alloca.
 inline std::optional<Refusal> checkOneObject(const Web &web, const DataLayout &layout) {
   using memory::MemoryUse;
+  if (!isa<AllocaInst>(web.seed))
+    return Refusal{web.seed, "its web was not found from an alloca"};
   const auto &object = cast<AllocaInst>(*web.seed);
   std::optional<uint64_t> size = detail::objectSize(object, layout);
   if (!size)

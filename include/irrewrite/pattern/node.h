@@ -128,10 +128,16 @@ private:
     if (!fits(*node, value))
       return false;
     bindings.entries.emplace_back(&*node, &value);
-    if (node->view ? matchView(*node, value) : node->opcode ? matchOperands(*node, cast<Instruction>(value)) : solve())
+    if (matchBelow(*node, value))
       return true;
     bindings.entries.pop_back();
     return false;
+  }
+
+  bool matchBelow(const NodeData &node, Value &value) {
+    if (node.view)
+      return matchView(node, value);
+    return node.opcode ? matchOperands(node, cast<Instruction>(value)) : solve();
   }
 
   bool matchView(const NodeData &node, Value &value) {

@@ -171,9 +171,7 @@ private:
         cross(isa<LoadInst, llvm::BitCastInst>(source) || isKernelArgument(*source));
     for (const WebNode &member : web.members) {
       cost.unpacked += lanes;
-      cost.packed += words.count * (isAddOrSub(*member.instruction) ? 6ULL
-                                    : member.instruction->isShift() ? 2ULL
-                                                                    : 1ULL);
+      cost.packed += words.count * operationsPerWord(*member.instruction);
     }
     for (const WebNode &sink : web.sinks) {
       // Most operations can read a lane straight from its word.
@@ -183,6 +181,12 @@ private:
         cost.packed += isa<llvm::ExtractElementInst>(sink.instruction) ? 1 : conversion / 2;
     }
     return cost;
+  }
+
+  static uint64_t operationsPerWord(const Instruction &member) {
+    if (isAddOrSub(member))
+      return 6;
+    return member.isShift() ? 2 : 1;
   }
 
   static bool isKernelArgument(const Value &value) {

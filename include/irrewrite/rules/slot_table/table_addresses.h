@@ -30,7 +30,9 @@ public:
 
   Type *type(Instruction &merge) override {
     size_t count = loaded.offsetsAfter(merge).size();
-    return count > 1 ? ArrayType::get(base->getType(), count) : count == 1 ? base->getType() : nullptr;
+    if (count == 0)
+      return nullptr;
+    return count == 1 ? base->getType() : ArrayType::get(base->getType(), count);
   }
 
   SlotAddress enter(Value &source, Rewriter &rewriter) override {

@@ -72,9 +72,9 @@ private:
     bool isOutermost = ObjectTypes::isObject(*base) && !pointee.isBuffer;
     for (const Use &index : llvm::drop_begin(gep.indices(), gep.hasIndices() ? 1 : 0)) {
       const auto *constant = dyn_cast<ConstantInt>(index);
-      uint64_t count = type->isArrayTy()            ? type->getArrayNumElements()
-                       : isa<FixedVectorType>(type) ? cast<FixedVectorType>(type)->getNumElements()
-                                                    : 0;
+      uint64_t count = type->isArrayTy() ? type->getArrayNumElements() : 0;
+      if (const auto *vector = dyn_cast<FixedVectorType>(type))
+        count = vector->getNumElements();
       if (!std::exchange(isOutermost, false) && constant && count && constant->getValue().sextOrTrunc(64).uge(count))
         return "a GEP's index is outside its array";
       type = llvm::GetElementPtrInst::getTypeAtIndex(type, index.get());

@@ -55,11 +55,11 @@ public:
       return offset;
     AddressFact fact = facts.of(member);
     Pointee pointee = fact.objects.size() == 1 ? types.of(*fact.objects[0]) : Pointee();
-    Type *element = pointee.isBuffer || !pointee.type ? pointee.type
-                    : pointee.type->isArrayTy()       ? elementOf(pointee.type)
-                                                      : nullptr;
-    if (uint64_t size = element && !checkLayout(element) ? allocSize(element, facts.layout) : 0;
-        size && offset.commonStride() % size == 0 && (offset.terms.size() > 1 || offset.terms[0].stride != size))
+    if (!pointee.type || !pointee.isSequence())
+      return offset;
+    Type *element = pointee.isBuffer ? pointee.type : elementOf(pointee.type);
+    uint64_t size = checkLayout(element) ? 0 : allocSize(element, facts.layout);
+    if (size && offset.commonStride() % size == 0 && (offset.terms.size() > 1 || offset.terms[0].stride != size))
       offset.terms = {{inUnits({offset.bits, 0, offset.terms}, size, builder), size}};
     return offset;
   }
