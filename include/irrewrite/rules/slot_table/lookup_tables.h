@@ -3,7 +3,6 @@
 #pragma once
 
 #include "irrewrite/memory/address_web.h"
-#include "irrewrite/memory/memory_use.h"
 #include "irrewrite/rules/slot_table/symbols.h"
 
 #include <llvm/ADT/EquivalenceClasses.h>
@@ -97,8 +96,6 @@ public:
   }
 
 private:
-  static constexpr const char *isNoLookup = "a lookup table is used for something other than loading one element";
-
   static bool isLookupTable(GlobalVariable &table, const SlotSymbols &symbols) {
     return table.isConstant() && table.hasLocalLinkage() && isa<llvm::ConstantArray>(table.getInitializer()) &&
            table.getValueType()->getArrayElementType()->isPointerTy() &&
@@ -119,17 +116,6 @@ private:
       objections.push_back({&table, {&table, "a lookup table's address escapes to a global"}});
   }
 
-  Objection source(const Use &entering) const override {
-    Value *object = resolveSource(*entering, layout).base;
-    if (has(object) || isa<llvm::UndefValue>(object))
-      return std::nullopt;
-    return "a lookup table's address merges with another address";
-  }
-
-  Objection sink(const Use &leaving) const override {
-    return MemoryUse::kindOf(leaving) == MemoryUse::Kind::Load ? Objection() : isNoLookup;
-  }
-
   void survey(Function &function) {
     WebFinder finder(function, *this);
     for (Use *use : uses.in(function)) {
@@ -145,9 +131,13 @@ private:
   void survey(const Web &web) {
     SmallVector<GlobalVariable *, 1> tables;
     std::optional<Refusal> objection = web.blocker;
-    for (Value *entering : web.sources())
-      if (Value *object = resolveSource(*entering, layout).base; has(object))
+    for (Value *source : web.sources()) {
+      Value *object = resolveSource(*source, layout).base;
+      if (has(object))
         tables.push_back(cast<GlobalVariable>(object));
+      else if (!isa<llvm::UndefValue>(object))
+        objection = Refusal{web.seed, "a lookup table's address merges with another address"};
+    }
     for (GlobalVariable *table : tables)
       groups.unionSets(tables[0], table);
     for (const WebNode &sink : web.sinks) {
@@ -156,7 +146,7 @@ private:
       if (isa<LoadInst>(sink.instruction) && llvm::all_of(tables, hasThisElement))
         lookups[sink.instruction] = tables[0];
       else if (!objection)
-        objection = Refusal{sink.instruction, isNoLookup};
+        objection = Refusal{sink.instruction, "a lookup table is used for something other than loading one element"};
     }
     if (objection)
       objections.emplace_back(tables[0], std::move(*objection));
