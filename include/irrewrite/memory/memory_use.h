@@ -86,7 +86,7 @@ struct MemoryUse {
 
   /// Why this cannot become plain loads or stores, if it is a block operation that cannot.
   Objection checkExpandable() const {
-    if (isAtomic && !type)
+    if (isa<llvm::AnyMemIntrinsic>(user()) && !detail::asBlockOperation(user()))
       return "an atomic is never split, and this block operation is atomic in each element";
     return std::nullopt;
   }

@@ -78,7 +78,7 @@ public:
     for (const WebNode &sink : web.sinks) {
       firstUses.push_back(uses.size());
       for (Use &use : sink.uses()) {
-        TypedUse &typed = uses.emplace_back(MemoryUse(use, layout), facts->of(*use));
+        TypedUse &typed = uses.emplace_back(describe(use), facts->of(*use));
         typed.member = web.indexOf(use);
         typed.facts = &*facts;
       }
@@ -138,6 +138,12 @@ public:
   }
 
 private:
+  /// A block operation that is atomic in each element is always refused, so it must have no say in its object's type.
+  MemoryUse describe(Use &address) const {
+    MemoryUse use(address, layout);
+    return use.kind == MemoryUse::Kind::Atomic && !use.type ? use.asEscape() : use;
+  }
+
   void findOutlivedObjects() {
     std::optional<llvm::DominatorTree> dominators;
     for (const WebNode &member : web.members) {
