@@ -146,6 +146,30 @@ TEST_CASE("an effect is rebuilt in its own place, or not at all", "[language]") 
             .empty());
 }
 
+TEST_CASE("a new atomicrmw claims no more alignment than the matched one had", "[language]") {
+  auto afterAlign = [](const std::string &align) {
+    return after(
+        "'match': ['%r = atomicrmw sub %p, %v'], 'replace': ['%n = sub 0, %v', '%r = atomicrmw add %p, %n seq_cst']",
+        "ptr %p, i32 %v", "%r = atomicrmw sub ptr %p, i32 %v seq_cst, align " + align);
+  };
+  CHECK_HAS(afterAlign("1"), "atomicrmw add ptr %p, i32 %1 seq_cst, align 1");
+  CHECK_HAS(afterAlign("16"), "atomicrmw add ptr %p, i32 %1 seq_cst, align 4");
+}
+
+TEST_CASE("a near miss names the property of an access that is in the way", "[language]") {
+  auto missOf = [](const std::string &line, const std::string &load) {
+    Program program("define void @f(ptr %p) {\n  %v = " + load + ", align 4\n  ret void\n}");
+    RunOptions options;
+    options.explain = true;
+    Report report =
+        program.rewrite(rulesOf(patternOf("'match': ['%v = " + line + "'], 'replace': ['%v = 0']")), options);
+    REQUIRE(report.nearMisses.size() == 1);
+    return report.nearMisses[0].reason;
+  };
+  CHECK_HAS(missOf("load volatile %p", "load atomic volatile i32, ptr %p acquire"), "an access that is not atomic");
+  CHECK_HAS(missOf("load %p", "load volatile i32, ptr %p"), "an access that is not volatile");
+}
+
 TEST_CASE("a user is looked at again when its operand loses its other use", "[language]") {
   std::string rules = "{'name': 'a', 'kind': 'pattern', 'match': ['%n = xor %x, -1', '%r = add %n, 1'], 'where': "
                       "'oneUse(%n)', 'replace': ['%r = sub 0, %x']},"

@@ -124,7 +124,7 @@ inline Objection whatIsLacking(const Operation &operation, Instruction &instruct
     if (wanted & ~actual)
       return "all of its flags";
     if (actual & ~wanted & Flag::OfMemory)
-      return "an access that is neither volatile nor atomic";
+      return actual & ~wanted & Flag::Volatile ? "an access that is not volatile" : "an access that is not atomic";
   }
   if (const auto *call = dyn_cast<llvm::CallInst>(&instruction)) {
     const Function *callee = call->getCalledFunction();

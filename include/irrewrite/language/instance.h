@@ -284,6 +284,8 @@ private:
     else if (model && !operation.align)
       operation.align =
           alignmentLike(*operands[operation.opcode == Instruction::Store ? 1 : 0], *model, rewriter.layout());
+    else if (operation.opcode == Instruction::AtomicRMW && !operation.align)
+      operation.align = alignmentOfUpdate(*operands[0], types[line.result]);
     if (!operation.callee.empty() && !rewriter.module().getFunction(operation.callee))
       declareCallee(operation, operands, types[line.result], rewriter, calleeAttributes(line),
                     model ? cast<CallBase>(model)->getCallingConv() : llvm::CallingConv::ID{llvm::CallingConv::C});
@@ -295,6 +297,15 @@ private:
       if (unsigned effects = effectsBeyond(*cast<Instruction>(made), placement.effect))
         rewriter.noteNewEffects(*cast<Instruction>(made)->getFunction(), effects);
     return made;
+  }
+
+  /// An atomic that is less aligned than its size becomes a library call, so a new one claims its size. That would be
+  /// untrue where the matched access shows that the address may have less.
+  Align alignmentOfUpdate(const Value &address, Type *type) const {
+    Align natural(storeSize(type, context->layout()));
+    Instruction *old = placement.effect;
+    bool isSameAddress = old && isAccessOpcode(old->getOpcode()) && addressOperand(*old) == &address;
+    return isSameAddress ? std::min(natural, accessAlign(*old)) : natural;
   }
 
   const Program *program;
