@@ -12,7 +12,9 @@ includes = {
     str(path.relative_to(root)): re.findall(r'#include "irrewrite/(.*\.h)"', path.read_text())
     for path in sorted(root.rglob("*.h"))
 }
-problems = [f"{path.name}/ is not a known layer" for path in root.iterdir() if path.is_dir() and path.name not in LAYERS]
+problems = [
+    f"{path.name}/ is not a known layer" for path in root.iterdir() if path.is_dir() and path.name not in LAYERS
+]
 
 
 def layer_of(header):

@@ -92,7 +92,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   options.limit = 40;
   options.explain = true;
   describeRefusals(run(*set, *module, options), *module);
-  if (Objection invalid = checkValid(*module))
+  if (Objection invalid = detail::checkValid(*module))
     llvm::report_fatal_error(StringRef(*invalid));
   return 0;
 }
