@@ -7,6 +7,7 @@
 #pragma once
 
 #include "irrewrite/ir/effects.h"
+#include "irrewrite/ir/places.h"
 #include "irrewrite/language/program.h"
 #include "irrewrite/strategy/context.h"
 

@@ -8,6 +8,8 @@
 #include "irrewrite/ir/accesses.h"
 #include "irrewrite/ir/layout.h"
 
+#include <llvm/IR/Operator.h>
+
 // LLVM's MemorySSA has a MemoryUse too, so ours stays out of what `using namespace irrewrite` brings in.
 namespace irrewrite::memory {
 
