@@ -30,9 +30,6 @@ struct Flag {
     /// An instruction that has one of these matches only a pattern that asks for it.
     OfMemory = Volatile | Atomic
   };
-
-  const char *name;
-  unsigned bits;
 };
 
 } // namespace irrewrite
