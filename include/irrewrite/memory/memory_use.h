@@ -105,6 +105,9 @@ struct MemoryUse {
 
   static bool isAccess(Kind kind) { return kind <= Kind::BlockWrite; }
 
+  /// A difference counts, because the address becomes an integer on the way to it.
+  static bool isEscape(Kind kind) { return kind == Kind::Escape || kind == Kind::Difference; }
+
   static bool writes(const Use &use, Kind kind) {
     return kind == Kind::Store || kind == Kind::BlockWrite || (kind == Kind::Atomic && use.getOperandNo() == 0);
   }
@@ -167,7 +170,7 @@ private:
     bool isSource = use.getOperandNo() == 1 && isa<llvm::AnyMemTransferInst>(call);
     if (!isDestination && !isSource)
       return Kind::Escape;
-    if (!isa<llvm::MemSetInst, llvm::MemTransferInst>(call))
+    if (!detail::asBlockOperation(*use.getUser()))
       return Kind::Atomic;
     return isDestination ? Kind::BlockWrite : Kind::BlockRead;
   }

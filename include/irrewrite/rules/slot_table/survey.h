@@ -170,7 +170,7 @@ private:
     if (auto *holder = dyn_cast<llvm::GlobalValue>(user))
       return !SymbolUses::onlyNames(*holder) && !tables.isOnlyLookedUp(holder);
     MemoryUse::Kind kind = MemoryUse::kindOf(use);
-    if (kind != MemoryUse::Kind::Escape && kind != MemoryUse::Kind::Difference)
+    if (!MemoryUse::isEscape(kind))
       return MemoryUse::writes(use, kind);
     if (const auto *exit = dyn_cast<llvm::ReturnInst>(user))
       return !exit->getFunction()->hasLocalLinkage();

@@ -55,10 +55,7 @@ private:
            !escapes.reachesFrom(object);
   }
 
-  static bool isEscape(const Use &use) {
-    MemoryUse::Kind kind = MemoryUse::kindOf(use);
-    return kind == MemoryUse::Kind::Escape || kind == MemoryUse::Kind::Difference;
-  }
+  static bool isEscape(const Use &use) { return MemoryUse::isEscape(MemoryUse::kindOf(use)); }
 
   PlannedObjects &objects;
   const DataLayout &layout;
