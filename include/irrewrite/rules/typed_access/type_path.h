@@ -31,6 +31,9 @@ inline Type *elementOf(Type *sequence) {
   return sequence->isArrayTy() ? sequence->getArrayElementType() : sequence->getScalarType();
 }
 
+/// What the first index of a path into `pointee` steps over.
+inline Type *elementOf(Pointee pointee) { return pointee.isBuffer ? pointee.type : elementOf(pointee.type); }
+
 /// Walks down a type to the part that holds a byte, for as long as that is the same part at all its possible offsets.
 class Descent {
 public:

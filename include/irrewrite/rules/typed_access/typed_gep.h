@@ -79,8 +79,7 @@ inline bool staysInBounds(const PathRequest &request, const DataLayout &layout) 
   if (offset.isConstant() && offset.constant >= 0)
     return true;
   // A path to the start of an element adds nothing after its first index, or only what the access has covered.
-  Type *element = request.pointee.isBuffer ? request.pointee.type : elementOf(request.pointee.type);
-  uint64_t size = std::max<uint64_t>(allocSize(element, layout), 1);
+  uint64_t size = std::max<uint64_t>(allocSize(elementOf(request.pointee), layout), 1);
   return request.pointee.isSequence() && offset.commonStride() % size == 0 &&
          floorMod(offset.constant, size) <= request.accessedBefore.value_or(0);
 }

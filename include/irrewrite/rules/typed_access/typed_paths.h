@@ -57,7 +57,7 @@ public:
     Pointee pointee = fact.objects.size() == 1 ? types.of(*fact.objects[0]) : Pointee();
     if (!pointee.type || !pointee.isSequence())
       return offset;
-    Type *element = pointee.isBuffer ? pointee.type : elementOf(pointee.type);
+    Type *element = elementOf(pointee);
     uint64_t size = checkLayout(element) ? 0 : allocSize(element, facts.layout);
     if (size && offset.commonStride() % size == 0 && (offset.terms.size() > 1 || offset.terms[0].stride != size))
       offset.terms = {{inUnits({offset.bits, 0, offset.terms}, size, builder), size}};
